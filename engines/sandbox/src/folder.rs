@@ -1,0 +1,214 @@
+//! File access that stays inside one folder, whatever links an agent has left in it.
+
+use std::{
+    fs::File,
+    io::{self, ErrorKind, Write},
+    path::Path,
+    time::SystemTime,
+};
+
+use cap_fs_ext::{DirExt, OpenOptionsSyncExt};
+use cap_std::{
+    ambient_authority,
+    fs::{Dir, OpenOptions},
+};
+
+use crate::ProjectPath;
+
+const PENDING_PREFIX: &str = ".pending-";
+
+#[derive(Debug, thiserror::Error)]
+pub enum FolderError {
+    #[error("{0} does not exist")]
+    NotFound(String),
+    #[error("{0} already exists")]
+    Exists(String),
+    #[error("{0} leads outside the project or may not be opened")]
+    Outside(String),
+    #[error("{0} is not a regular file")]
+    NotAFile(String),
+    #[error("{0} lies behind a link or a file; use real folders")]
+    NotAFolder(String),
+    #[error("{path}: {source}")]
+    Io { path: String, source: io::Error },
+}
+
+impl FolderError {
+    fn new(path: impl ToString, source: io::Error) -> Self {
+        let path = path.to_string();
+        match source.kind() {
+            ErrorKind::NotFound => Self::NotFound(path),
+            ErrorKind::AlreadyExists => Self::Exists(path),
+            ErrorKind::PermissionDenied => Self::Outside(path),
+            ErrorKind::IsADirectory => Self::NotAFile(path),
+            ErrorKind::NotADirectory => Self::NotAFolder(path),
+            _ if source.raw_os_error() == Some(rustix::io::Errno::LOOP.raw_os_error()) => {
+                Self::NotAFolder(path)
+            }
+            _ => Self::Io { path, source },
+        }
+    }
+}
+
+type Result<T> = std::result::Result<T, FolderError>;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Entry {
+    pub name: String,
+    pub is_folder: bool,
+    pub size: u64,
+    pub modified: SystemTime,
+}
+
+/// Reads follow links that stay inside the folder. Writes follow none, so that a rule about a path
+/// ("nothing under `uploads/`") cannot be side-stepped through a link to it.
+#[derive(Debug)]
+pub struct Folder(Dir);
+
+impl Folder {
+    pub fn open(root: &Path) -> Result<Self> {
+        Dir::open_ambient_dir(root, ambient_authority())
+            .map(Self)
+            .map_err(|error| FolderError::new(root.display(), error))
+    }
+
+    pub fn open_file(&self, path: &ProjectPath) -> Result<File> {
+        // Without `nonblock`, opening a named pipe would wait for a writer for ever.
+        let opened = self.0.open_with(path, OpenOptions::new().read(true).nonblock(true));
+        let file = opened.map_err(|error| FolderError::new(path, error))?.into_std();
+        match file.metadata() {
+            Ok(metadata) if metadata.is_file() => Ok(file),
+            Ok(_) => Err(FolderError::NotAFile(path.to_string())),
+            Err(error) => Err(FolderError::new(path, error)),
+        }
+    }
+
+    pub fn exists(&self, path: &ProjectPath) -> bool {
+        self.0.symlink_metadata(path).is_ok()
+    }
+
+    /// The files and folders directly in `path`, or in the top folder: folders first, then by name.
+    pub fn list(&self, path: Option<&ProjectPath>) -> Result<Vec<Entry>> {
+        let path = path.map_or(".", ProjectPath::as_str);
+        let listing = self.0.read_dir(path).map_err(|error| FolderError::new(path, error))?;
+        let mut entries: Vec<Entry> = listing
+            .filter_map(|entry| {
+                let name = entry.ok()?.file_name().into_string().ok()?;
+                let metadata = self.0.metadata(Path::new(path).join(&name)).ok()?;
+                let shown = (metadata.is_dir() || metadata.is_file()) && !name.starts_with(PENDING_PREFIX);
+                let modified = metadata.modified().ok()?.into_std();
+                shown.then(|| Entry { name, is_folder: metadata.is_dir(), size: metadata.len(), modified })
+            })
+            .collect();
+        entries.sort_by_cached_key(|entry| (!entry.is_folder, entry.name.to_lowercase()));
+        Ok(entries)
+    }
+
+    /// Starts a file that appears at `path`, whole, when it is committed. Missing folders are made.
+    pub fn create(&self, path: &ProjectPath) -> Result<PendingFile> {
+        let start = || {
+            let parent = self.parent_of(path, true)?;
+            let temporary = format!("{PENDING_PREFIX}{}", uuid::Uuid::new_v4().simple());
+            let file = parent.open_with(&temporary, OpenOptions::new().write(true).create_new(true))?;
+            Ok(PendingFile { parent, temporary, path: path.clone(), file: file.into_std() })
+        };
+        start().map_err(|error| FolderError::new(path, error))
+    }
+
+    pub fn write(&self, path: &ProjectPath, mut content: impl io::Read) -> Result<()> {
+        let mut pending = self.create(path)?;
+        io::copy(&mut content, &mut pending.file).map_err(|error| FolderError::new(path, error))?;
+        pending.replace()
+    }
+
+    /// Removes a file, or a folder with all that is in it.
+    pub fn remove(&self, path: &ProjectPath) -> Result<()> {
+        let remove = || {
+            let (parent, name) = (self.parent_of(path, false)?, path.file_name());
+            if parent.symlink_metadata(name)?.is_dir() {
+                parent.remove_dir_all(name)
+            } else {
+                parent.remove_file(name)
+            }
+        };
+        remove().map_err(|error| FolderError::new(path, error))
+    }
+
+    fn parent_of(&self, path: &ProjectPath, create: bool) -> io::Result<Dir> {
+        let mut names = path.names();
+        names.next_back();
+        names.try_fold(self.0.try_clone()?, |folder, name| {
+            if create
+                && let Err(error) = folder.create_dir(name)
+                && error.kind() != ErrorKind::AlreadyExists
+            {
+                return Err(error);
+            }
+            folder.open_dir_nofollow(name)
+        })
+    }
+}
+
+/// A file being written. Dropping it leaves nothing behind.
+#[derive(Debug)]
+pub struct PendingFile {
+    parent: Dir,
+    temporary: String,
+    path: ProjectPath,
+    file: File,
+}
+
+impl PendingFile {
+    /// Puts the file in place, over any file of that name.
+    pub fn replace(self) -> Result<()> {
+        self.file
+            .sync_data()
+            .and_then(|()| self.parent.rename(&self.temporary, &self.parent, self.path.file_name()))
+            .map_err(|error| FolderError::new(&self.path, error))
+    }
+
+    /// Puts the file in place without replacing any: `logo.png` becomes `logo (2).png` if it is taken.
+    pub fn keep_both(self) -> Result<ProjectPath> {
+        self.file.sync_data().map_err(|error| FolderError::new(&self.path, error))?;
+        let (stem, extension) = self.path.stem_and_extension();
+        let dot = if extension.is_empty() { "" } else { "." };
+        let numbered = (2..).map_while(|n| self.path.sibling(&format!("{stem} ({n}){dot}{extension}")).ok());
+        for path in std::iter::once(self.path.clone()).chain(numbered) {
+            let flags = rustix::fs::RenameFlags::NOREPLACE;
+            match rustix::fs::renameat_with(
+                &self.parent,
+                &self.temporary,
+                &self.parent,
+                path.file_name(),
+                flags,
+            ) {
+                Ok(()) => return Ok(path),
+                Err(rustix::io::Errno::EXIST) => {}
+                Err(error) => return Err(FolderError::new(path, error.into())),
+            }
+        }
+        Err(FolderError::Exists(self.path.to_string()))
+    }
+
+    /// A second handle on the file, for writing it from asynchronous code.
+    pub fn handle(&self) -> io::Result<File> {
+        self.file.try_clone()
+    }
+}
+
+impl Write for PendingFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+impl Drop for PendingFile {
+    fn drop(&mut self) {
+        // After a commit the name is gone and this fails, which is what we want.
+        let _ = self.parent.remove_file(&self.temporary);
+    }
+}
