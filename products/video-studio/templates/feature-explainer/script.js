@@ -1,6 +1,6 @@
 window.kit.build(async (values) => {
   const { $, $$, append, ease, play, write, writeWords, fit, lockup } = window.kit;
-  const { WHITE, BLACK, rgb, mix, inkOn, legible, offBlack, paint } = window.kit;
+  const { WHITE, BLACK, rgb, mix, inkOn, accentOn, legible, offBlack, paint } = window.kit;
 
   // Each tile is its ground, its shape's colour, the shape, and the shape's quarter turns.
   const WALL = [
@@ -29,7 +29,7 @@ window.kit.build(async (values) => {
     });
 
   const ground = offBlack(rgb(values.background));
-  const main = legible(rgb(values.accent), ground, 1.4);
+  const main = legible(rgb(values.accent), ground, 1.2);
   const ink = inkOn(ground);
   const pen = legible(main, WHITE, 2.6);
   paint($("#root"), {
@@ -39,9 +39,9 @@ window.kit.build(async (values) => {
     pen,
     "main-ink": inkOn(main),
     muted: legible(mix(ink, ground, 0.3), ground, 5),
-    highlight: legible(main, ground, 3.2),
+    highlight: accentOn(main, ground),
     deep: mix(main, BLACK, 0.68),
-    soft: mix(pen, WHITE, 0.42),
+    soft: mix(main, WHITE, 0.42),
     pale: mix(main, WHITE, 0.76),
     line: mix(pen, [226, 224, 222], 0.86),
     wash: mix(pen, WHITE, 0.93),

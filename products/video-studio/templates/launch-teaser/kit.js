@@ -101,6 +101,10 @@ window.kit = (() => {
     return pole;
   }
 
+  /** `colour` for large type on `ground`, or plain ink if making it legible would turn it muddy. */
+  const accentOn = (colour, ground) =>
+    contrast(colour, ground) < 2.2 ? inkOn(ground) : legible(colour, ground, 3.4);
+
   /** Lifts black to charcoal: the quality check reads a mostly black frame as a failed render. */
   const offBlack = (colour) => (Math.max(...colour) < 24 ? colour.map((v) => v + 18) : colour);
 
@@ -253,7 +257,7 @@ window.kit = (() => {
   return {
     ...{ $, $$, append, build },
     ...{ ease, play, everyFrame },
-    ...{ WHITE, BLACK, rgb, mix, contrast, isDark, inkOn, legible, offBlack, paint },
+    ...{ WHITE, BLACK, rgb, mix, contrast, isDark, inkOn, accentOn, legible, offBlack, paint },
     ...{ write, writeWords, fit, loadImage, lockup },
   };
 })();

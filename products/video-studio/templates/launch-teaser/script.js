@@ -1,9 +1,10 @@
 window.kit.build(async (values) => {
   const { $, $$, ease, play, write, writeWords, fit, lockup } = window.kit;
-  const { WHITE, BLACK, rgb, mix, isDark, inkOn, legible, offBlack, paint } = window.kit;
+  const { WHITE, BLACK, rgb, mix, contrast, isDark, offBlack, paint } = window.kit;
+  const { inkOn, accentOn, legible } = window.kit;
 
   const ground = offBlack(rgb(values.background));
-  const sun = legible(offBlack(rgb(values.accent)), ground, 1.7);
+  const sun = legible(offBlack(rgb(values.accent)), ground, isDark(ground) ? 1.7 : 1.2);
   const shadow = isDark(ground) ? mix(ground, BLACK, 0.25) : mix(ground, WHITE, 0.45);
   paint($("#root"), {
     ground,
@@ -11,8 +12,8 @@ window.kit.build(async (values) => {
     shadow,
     flare: mix(sun, WHITE, isDark(ground) ? 0.8 : 0.1),
     ink: inkOn(ground),
-    highlight: legible(sun, ground, 4),
-    "sun-ink": legible(ground, sun, 6),
+    highlight: accentOn(sun, ground),
+    "sun-ink": contrast(ground, sun) >= 4.5 ? ground : inkOn(sun),
     "shadow-ink": inkOn(shadow),
   });
   // The rings lie behind the tagline, so they move away from its colour and never towards it.

@@ -5,6 +5,8 @@ window.countUp = (() => {
 
   function partOf(number, progress) {
     const digits = number.replace(/\D/g, "");
+    // "#1" has nothing to count through, and "#0" would say the wrong thing.
+    if (digits === "1") return number;
     const counted = [...String(Math.floor(Number(digits) * progress)).padStart(digits.length, "0")];
     const text = number.replace(/\d/g, () => counted.shift());
     if (number.startsWith("0")) return text;

@@ -1,6 +1,6 @@
 window.kit.build(async (values) => {
   const { $, $$, append, ease, play, everyFrame, write, writeWords, fit, lockup } = window.kit;
-  const { WHITE, BLACK, rgb, mix, isDark, inkOn, legible, offBlack, paint } = window.kit;
+  const { WHITE, BLACK, rgb, mix, isDark, inkOn, accentOn, legible, offBlack, paint } = window.kit;
 
   // Seconds into a scene: when its wipe has landed, and when its count ends on the score's tick.
   const CUT = 0.3;
@@ -8,11 +8,11 @@ window.kit.build(async (values) => {
   const UNITS = { bars: 28, dots: 100, dial: 50 };
 
   const base = offBlack(rgb(values.background));
-  const accent = legible(offBlack(rgb(values.accent)), base, 1.5);
+  const accent = legible(offBlack(rgb(values.accent)), base, 1.2);
   const night = offBlack(mix(isDark(base) ? base : accent, BLACK, 0.78));
   const paper = mix(isDark(base) ? base : accent, WHITE, 0.93);
   const dress = (element, ground, pop) =>
-    paint(element, { ground, ink: inkOn(ground), pop: legible(pop, ground, 3.5) });
+    paint(element, { ground, ink: inkOn(ground), pop: accentOn(pop, ground) });
   dress($("#opening"), base, accent);
   dress($("#bars"), accent, base);
   dress($("#dots"), night, accent);
