@@ -1,1 +1,23 @@
+//! Renders an HTML composition to a video, and measures a video.
+//!
+//! [`render`] and [`check`] run in the server and read nothing that an agent wrote except as text.
+//! Chromium and ffmpeg run in a sandbox; for a render they are led by the [`driver`], which is this
+//! same program started again in there.
 
+mod check;
+mod composition;
+pub mod driver;
+mod markup;
+mod probe;
+mod programs;
+mod protocol;
+mod render;
+mod size;
+pub mod variables;
+
+pub use check::{Check, CheckError, Checked, Expectations, Report, SampledFrame, Status, Verdict, check};
+pub use composition::CompositionError;
+pub use programs::MissingProgram;
+pub use protocol::{Capture, Progress, Quality, Rendered};
+pub use render::{Driver, RenderError, RenderJob, render, render_by_screenshots};
+pub use size::Size;

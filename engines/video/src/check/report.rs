@@ -1,0 +1,107 @@
+//! The content of `quality-report.json`.
+
+use serde::{Deserialize, Serialize};
+
+use super::{decode::Measured, rules};
+use crate::Size;
+
+/// What was asked for, and what is meant to look like a fault.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Expectations {
+    pub duration_seconds: Option<f64>,
+    pub size: Option<Size>,
+    /// Why a long black stretch is intended. A blank reason declares nothing.
+    pub intended_black: Option<String>,
+    /// Why a picture that never changes is intended. A blank reason declares nothing.
+    pub intended_still: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub schema_version: u32,
+    pub verdict: Verdict,
+    /// Of the picture that decoded, whatever the header claims.
+    pub duration_seconds: f64,
+    pub size: Option<Size>,
+    pub fps: f64,
+    pub frames: u32,
+    pub has_audio: bool,
+    pub video_codec: Option<String>,
+    pub audio_codec: Option<String>,
+    pub peak_dbfs: Option<f64>,
+    pub rms_dbfs: Option<f64>,
+    pub checks: Vec<Check>,
+    pub expectations: Expectations,
+    pub sampled_frames: Vec<SampledFrame>,
+    pub contact_sheet_path: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Pass,
+    Fail,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Check {
+    pub name: String,
+    /// In plain words, for a creator.
+    pub title: String,
+    pub status: Status,
+    /// The measured figure; after a failure also the fix, and when declared the reason.
+    pub evidence: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Pass,
+    Fail,
+    /// Would fail, but was declared as intended.
+    Declared,
+    NotApplicable,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SampledFrame {
+    pub timestamp_seconds: f64,
+    pub path: String,
+}
+
+impl Report {
+    pub(super) fn new(measured: &Measured, expectations: &Expectations) -> Self {
+        let Measured { header, picture, sound, .. } = measured;
+        let checks = rules::apply(measured, expectations);
+        let failed = checks.iter().any(|check| check.status == Status::Fail);
+        let sampled_frames = picture.samples().into_iter().zip(1..).map(|(frame, number)| SampledFrame {
+            timestamp_seconds: thousandths(picture.time_of(frame.index)),
+            path: format!("frame-{number:02}.jpg"),
+        });
+        Self {
+            schema_version: 1,
+            verdict: if failed { Verdict::Fail } else { Verdict::Pass },
+            duration_seconds: thousandths(picture.seconds()),
+            size: measured.size(),
+            fps: if picture.frames > 0 { thousandths(picture.fps) } else { 0.0 },
+            frames: picture.frames,
+            has_audio: sound.is_some(),
+            video_codec: header.picture().map(|stream| stream.codec_name.clone()),
+            audio_codec: header.sound().map(|stream| stream.codec_name.clone()),
+            peak_dbfs: sound.as_ref().map(|sound| thousandths(sound.peak_dbfs())),
+            rms_dbfs: sound.as_ref().map(|sound| thousandths(sound.rms_dbfs())),
+            checks,
+            expectations: expectations.clone(),
+            sampled_frames: sampled_frames.collect(),
+            contact_sheet_path: "contact-sheet.jpg".to_owned(),
+        }
+    }
+
+    pub fn passed(&self) -> bool {
+        self.verdict == Verdict::Pass
+    }
+}
+
+fn thousandths(number: f64) -> f64 {
+    (number * 1000.0).round() / 1000.0
+}

@@ -1,0 +1,124 @@
+//! The composition in its tab: load it, move it to a frame, have that frame drawn.
+
+use std::time::{Duration, Instant};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{
+    Failure,
+    browser::{Browser, script_failure},
+    mix::Sound,
+    site::Site,
+};
+use crate::protocol::Order;
+
+/// `web/page.js` gives up sooner, and says what it was waiting for.
+const MAX_WAIT: Duration = Duration::from_secs(45);
+const POLL: Duration = Duration::from_millis(15);
+/// Chromium ignores a frame that is not later than the one before.
+const LEAST_STEP_MS: f64 = 0.01;
+
+pub struct Page {
+    browser: Browser,
+    fps: f64,
+    /// The time of the last drawn frame, as the compositor and `requestAnimationFrame` see it.
+    clock_ms: f64,
+}
+
+#[derive(Deserialize)]
+pub struct Loaded {
+    /// The length according to the page's timelines.
+    pub seconds: f64,
+    pub sounds: Vec<Sound>,
+}
+
+impl Page {
+    pub fn blank(order: &Order) -> Result<Self, Failure> {
+        Ok(Self { browser: Browser::launch(order)?, fps: order.fps, clock_ms: 1000.0 })
+    }
+
+    pub fn load(&mut self, order: &Order) -> Result<Loaded, Failure> {
+        self.browser.activity = "while it was loading".to_owned();
+        // What the runtime looks for to know that this is a render.
+        let globals = json!({
+            "__HF_RENDER_CAPTURE_MODE": true,
+            "__HF_EXPORT_RENDER_SEEK_CONFIG": { "fps": order.fps, "fpsSource": "render-options" },
+            "__hfVariables": order.variables,
+            "__timelines": {},
+        });
+        let source = format!("Object.assign(window, {globals})");
+        self.browser.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source }))?;
+        self.browser.call("Page.navigate", json!({ "url": Site::url(&order.page) }))?;
+        let loaded =
+            self.evaluate("import('/_lib/page.js').then((page) => (window.__render = page).load())")?;
+        Ok(serde_json::from_value(loaded)?)
+    }
+
+    /// Draws `frame`, and says whether anything on screen changed.
+    pub fn show(&mut self, frame: u32) -> Result<bool, Failure> {
+        let seconds = f64::from(frame) / self.fps;
+        self.browser.activity = format!("at {seconds:.2} s");
+        self.evaluate(&format!("__render.seek({seconds})"))?;
+        self.clock_ms += 1000.0 / self.fps;
+        self.draw()
+    }
+
+    pub fn draw(&mut self) -> Result<bool, Failure> {
+        Ok(self.begin_frame(json!({}))?["hasDamage"] == true)
+    }
+
+    /// What is on screen, as a PNG.
+    pub fn screenshot(&mut self) -> Result<Vec<u8>, Failure> {
+        // Just after a navigation the first few frames may come without a picture.
+        for _ in 0..20 {
+            let frame =
+                self.begin_frame(json!({ "screenshot": { "format": "png", "optimizeForSpeed": true } }))?;
+            if let Some(data) = frame["screenshotData"].as_str() {
+                return BASE64_STANDARD.decode(data).map_err(|error| Failure::Browser(error.to_string()));
+            }
+        }
+        Err(Failure::Browser("it took no screenshot".to_owned()))
+    }
+
+    /// The process that holds the finished frame.
+    pub fn compositor_process(&mut self) -> Result<Option<i32>, Failure> {
+        let info = self.browser.call("SystemInfo.getProcessInfo", json!({}))?;
+        let gpu =
+            info["processInfo"].as_array().into_iter().flatten().find(|process| process["type"] == "GPU");
+        Ok(gpu.and_then(|process| process["id"].as_i64()?.try_into().ok()))
+    }
+
+    /// Runs `expression` and awaits its value.
+    pub fn evaluate(&mut self, expression: &str) -> Result<Value, Failure> {
+        let parameters = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
+        let call = self.browser.start("Runtime.evaluate", parameters)?;
+        let started = Instant::now();
+        let mut reply = loop {
+            if let Some(reply) = self.browser.poll(call, POLL)? {
+                break reply;
+            }
+            if started.elapsed() > MAX_WAIT {
+                return Err(self.browser.hung());
+            }
+            // The page may be waiting for an animation frame, and those come only from us.
+            self.begin_frame(json!({ "noDisplayUpdates": true }))?;
+        };
+        if let Some(details) = reply.get("exceptionDetails") {
+            let text = details["exception"]["description"].as_str().unwrap_or_default();
+            return Err(match text.strip_prefix("Refusal: ").and_then(|text| text.lines().next()) {
+                Some(refusal) => Failure::Page(Site::without_origin(refusal)),
+                None => script_failure(details),
+            });
+        }
+        Ok(reply["result"]["value"].take())
+    }
+
+    fn begin_frame(&mut self, mut parameters: Value) -> Result<Value, Failure> {
+        self.clock_ms += LEAST_STEP_MS;
+        parameters["frameTimeTicks"] = self.clock_ms.into();
+        parameters["interval"] = (1000.0 / self.fps).into();
+        self.browser.call("HeadlessExperimental.beginFrame", parameters)
+    }
+}

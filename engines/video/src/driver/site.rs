@@ -1,0 +1,121 @@
+//! Answers the page's requests from the project and the library. There is no server and no socket.
+
+use std::{
+    io::{self, Cursor, Read, Seek, SeekFrom},
+    path::Path,
+};
+
+use agentworks_sandbox::{Folder, ProjectPath};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::{Failure, library};
+use crate::{
+    markup,
+    protocol::{Order, ROOT},
+};
+
+/// `localhost` is a secure context, so every browser API is there.
+const ORIGIN: &str = "http://localhost";
+/// On one line, so that errors keep the line numbers of the author's file.
+const PRELUDE: &str = concat!(
+    r#"<link rel="stylesheet" href="/_lib/page.css">"#,
+    r#"<script src="/_lib/hyperframes.js"></script>"#,
+);
+/// The runtime asks for this beside any page with captions, and does without.
+const OPTIONAL: &str = "caption-overrides.json";
+/// A player asks for a whole film and comes back for the rest.
+const MAX_MEDIA_RANGE: u64 = 2 << 20;
+/// Chromium drops the connection on a message of 100 MB, and Base64 adds a third.
+const MAX_BODY: u64 = 64 << 20;
+
+pub struct Site {
+    root: Folder,
+    page: ProjectPath,
+    html: String,
+}
+
+impl Site {
+    pub fn new(order: &Order) -> Result<Self, Failure> {
+        let mut html = order.html.clone();
+        let first = markup::tags(&html).find(|tag| !matches!(tag.name.as_str(), "html" | "head"));
+        html.insert_str(first.map_or(0, |tag| tag.span.start), PRELUDE);
+        let root = Folder::open(Path::new(ROOT)).map_err(io::Error::other)?;
+        Ok(Self { root, page: order.page.clone(), html })
+    }
+
+    pub fn url(path: &ProjectPath) -> String {
+        let encode = |name| utf8_percent_encode(name, NON_ALPHANUMERIC).to_string().replace("%2E", ".");
+        path.names().fold(ORIGIN.to_owned(), |url, name| format!("{url}/{}", encode(name)))
+    }
+
+    /// The file in the project that `url` names.
+    pub fn path(url: &str) -> Result<ProjectPath, Failure> {
+        let remote = || Failure::Remote(url.chars().take(200).collect());
+        let rest = url.strip_prefix(ORIGIN).and_then(|rest| rest.strip_prefix('/')).ok_or_else(remote)?;
+        let path = percent_decode_str(rest.split(['?', '#']).next().unwrap_or(rest)).decode_utf8_lossy();
+        path.parse().map_err(|error| Failure::MissingFile(format!("/{path}: {error}")))
+    }
+
+    /// `text` with the addresses in it turned back into the project's paths.
+    pub fn without_origin(text: &str) -> String {
+        percent_decode_str(&text.replace(&format!("{ORIGIN}/"), "")).decode_utf8_lossy().into_owned()
+    }
+
+    /// The parameters of `Fetch.fulfillRequest` for those of a `Fetch.requestPaused`.
+    pub fn respond(&self, paused: &Value) -> Result<Value, Failure> {
+        let path = Self::path(paused["request"]["url"].as_str().unwrap_or_default())?;
+        if path == self.page {
+            return response(paused, &path, Cursor::new(&self.html));
+        }
+        if let Some(name) = path.as_str().strip_prefix(library::PREFIX) {
+            let bytes = library::file(name).ok_or_else(|| Failure::NotInLibrary(name.to_owned()))?;
+            return response(paused, &path, Cursor::new(bytes));
+        }
+        match self.root.open_file(&path) {
+            Ok(file) => response(paused, &path, file),
+            Err(_) if path.file_name() == OPTIONAL => {
+                Ok(json!({ "requestId": paused["requestId"], "responseCode": 404 }))
+            }
+            Err(error) => Err(Failure::MissingFile(error.to_string())),
+        }
+    }
+}
+
+fn response(paused: &Value, path: &ProjectPath, mut content: impl Read + Seek) -> Result<Value, Failure> {
+    let length = content.seek(SeekFrom::End(0))?;
+    let kind = mime_guess::from_path(path).first_or_octet_stream();
+    let charset = if kind.type_() == "text" { "; charset=utf-8" } else { "" };
+    let mut headers =
+        vec![("Content-Type", format!("{kind}{charset}")), ("Accept-Ranges", "bytes".to_owned())];
+
+    let range = paused["request"]["headers"]["Range"].as_str().and_then(|header| {
+        http_range_header::parse_range_header(header).ok()?.validate(length).ok()?.into_iter().next()
+    });
+    let (status, start, count) = match range.filter(|_| length > 0).map(|range| range.into_inner()) {
+        Some((start, end)) => {
+            let limit = if paused["resourceType"] == "Media" { MAX_MEDIA_RANGE } else { u64::MAX };
+            let count = (end - start + 1).min(limit);
+            headers.push(("Content-Range", format!("bytes {start}-{}/{length}", start + count - 1)));
+            (206, start, count)
+        }
+        None => (200, 0, length),
+    };
+    if count > MAX_BODY {
+        return Err(Failure::Page(format!(
+            "{path} is larger than 64 MB, which only audio and video may be. Shrink it"
+        )));
+    }
+    let mut body = Vec::new();
+    content.seek(SeekFrom::Start(start))?;
+    content.take(count).read_to_end(&mut body)?;
+    headers.push(("Content-Length", body.len().to_string()));
+
+    let headers: Vec<Value> =
+        headers.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
+    let body = BASE64_STANDARD.encode(body);
+    Ok(
+        json!({ "requestId": paused["requestId"], "responseCode": status, "responseHeaders": headers, "body": body }),
+    )
+}

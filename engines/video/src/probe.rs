@@ -1,0 +1,102 @@
+//! What a media file's header says, as ffprobe reports it.
+
+use serde::Deserialize;
+
+use crate::Size;
+
+/// Input options for a file that we do not trust. Playlists and scripts, which name other files,
+/// are not among the formats.
+pub const UNTRUSTED_INPUT: [&str; 4] = [
+    "-protocol_whitelist",
+    "file",
+    "-format_whitelist",
+    "mov,matroska,avi,mpegts,flv,ogg,gif,wav,aiff,mp3,aac,flac",
+];
+
+const ENTRIES: &str = "format=format_name,duration:stream_side_data=rotation:stream_disposition=attached_pic\
+    :stream=index,codec_type,codec_name,pix_fmt,color_space,width,height,avg_frame_rate,channels,duration";
+
+pub fn arguments(file: &str) -> impl Iterator<Item = &str> {
+    ["-v", "quiet", "-of", "json", "-show_error", "-show_entries", ENTRIES]
+        .into_iter()
+        .chain(UNTRUSTED_INPUT)
+        .chain([file])
+}
+
+/// A file that ffprobe cannot read has no streams.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Header {
+    streams: Vec<Stream>,
+    pub format: Format,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Format {
+    pub format_name: String,
+    duration: String,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Stream {
+    pub index: u32,
+    pub codec_name: String,
+    pub pix_fmt: String,
+    pub color_space: String,
+    pub channels: u32,
+    codec_type: String,
+    width: u32,
+    height: u32,
+    avg_frame_rate: String,
+    duration: String,
+    disposition: Disposition,
+    side_data_list: Vec<SideData>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct Disposition {
+    attached_pic: u8,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct SideData {
+    rotation: f64,
+}
+
+impl Header {
+    pub fn picture(&self) -> Option<&Stream> {
+        let is_picture =
+            |stream: &&Stream| stream.codec_type == "video" && stream.disposition.attached_pic == 0;
+        self.streams.iter().find(is_picture)
+    }
+
+    pub fn sound(&self) -> Option<&Stream> {
+        self.streams.iter().find(|stream| stream.codec_type == "audio")
+    }
+
+    pub fn seconds(&self) -> Option<f64> {
+        self.format.duration.parse().ok()
+    }
+}
+
+impl Stream {
+    /// The size as shown, which for a phone held upright is not the size as stored.
+    pub fn size(&self) -> Option<Size> {
+        let turned = self.side_data_list.iter().any(|data| data.rotation.abs().round() % 180.0 == 90.0);
+        let (width, height) = if turned { (self.height, self.width) } else { (self.width, self.height) };
+        (width > 0 && height > 0).then_some(Size { width, height })
+    }
+
+    pub fn fps(&self) -> Option<f64> {
+        let (frames, seconds) = self.avg_frame_rate.split_once('/')?;
+        Some(frames.parse::<f64>().ok()? / seconds.parse::<f64>().ok()?).filter(|fps| fps.is_normal())
+    }
+
+    pub fn seconds(&self) -> Option<f64> {
+        self.duration.parse().ok()
+    }
+}

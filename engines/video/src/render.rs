@@ -1,0 +1,213 @@
+//! The server's side of a render: check the page, start the driver in a sandbox, follow its reports.
+
+use std::{
+    fs::{self, Permissions},
+    io::{self, Read},
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use agentworks_sandbox::{Folder, FolderError, PathError, ProjectPath, Sandbox, SandboxError, read_bounded};
+use serde_json::{Map, Value};
+use tempfile::TempPath;
+use tokio::{
+    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
+    process::{Child, ChildStdout},
+    time::timeout,
+};
+
+use crate::{
+    Capture, CompositionError, MissingProgram, Progress, Quality, Rendered,
+    composition::Composition,
+    programs::{self, Ffmpeg},
+    protocol::{Message, OUTPUT, Order, ROOT},
+    variables::{self, VariableError},
+};
+
+const DRIVER: &str = "/driver";
+const MAX_PAGE_BYTES: u64 = 16 << 20;
+const MAX_MESSAGE_BYTES: u64 = 64 << 10;
+/// The driver has shorter limits of its own; this one is for when the driver itself is stuck.
+const MAX_SILENCE: Duration = Duration::from_secs(600);
+
+/// How to start this same program as the render driver inside the sandbox.
+#[derive(Clone, Debug)]
+pub struct Driver {
+    pub program: PathBuf,
+    pub arguments: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RenderJob {
+    /// All that the page may load. It is mounted read-only.
+    pub root: PathBuf,
+    /// The folder in `root` that holds `index.html`; `None` is `root` itself.
+    pub composition: Option<ProjectPath>,
+    /// Created, or replaced, only on success.
+    pub output: PathBuf,
+    /// Overrides the root element's `data-fps`.
+    pub fps: Option<f64>,
+    pub quality: Quality,
+    /// Overrides the page's defaults.
+    pub variables: Map<String, Value>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum RenderError {
+    #[error("The composition cannot be read: {0}. Name the folder that holds its index.html")]
+    Unreadable(#[from] FolderError),
+    #[error("The composition cannot be read: {0}")]
+    Path(#[from] PathError),
+    #[error("{0} is larger than 16 MB. Move its pictures and sounds into files of their own")]
+    PageTooLarge(ProjectPath),
+    #[error("{0} is not UTF-8 text. Save it as UTF-8")]
+    NotText(ProjectPath),
+    #[error(transparent)]
+    Composition(#[from] CompositionError),
+    #[error(transparent)]
+    Variables(#[from] VariableError),
+    /// What the driver reported. It may quote the page, so it is not to be trusted as markup.
+    #[error("{0}")]
+    Failed(String),
+    #[error(transparent)]
+    Missing(#[from] MissingProgram),
+    #[error(transparent)]
+    Sandbox(#[from] SandboxError),
+    #[error(
+        "The renderer stopped unexpectedly ({0}). Try again; if it repeats, check the free memory and disk"
+    )]
+    Stopped(String),
+    #[error("The video cannot be written to {path}: {source}. Check that its folder exists and has room")]
+    Output { path: PathBuf, source: io::Error },
+    #[error("The render could not be started: {0}")]
+    Io(#[from] io::Error),
+}
+
+/// Renders `job` to an MP4 file. Dropping the future stops everything and leaves no files.
+///
+/// Progress starts again from zero if raw capture has to give way to screenshots.
+pub async fn render(
+    driver: &Driver,
+    job: &RenderJob,
+    progress: impl FnMut(Progress) + Send,
+) -> Result<Rendered, RenderError> {
+    run(driver, job, Capture::Raw, progress).await
+}
+
+/// [`render`] without trying raw capture, for comparing the two.
+pub async fn render_by_screenshots(
+    driver: &Driver,
+    job: &RenderJob,
+    progress: impl FnMut(Progress) + Send,
+) -> Result<Rendered, RenderError> {
+    run(driver, job, Capture::Screenshots { reason: "they were asked for".to_owned() }, progress).await
+}
+
+async fn run(
+    driver: &Driver,
+    job: &RenderJob,
+    capture: Capture,
+    progress: impl FnMut(Progress) + Send,
+) -> Result<Rendered, RenderError> {
+    let order = order(job, capture)?;
+    let unwritable = |source| RenderError::Output { path: job.output.clone(), source };
+    // The sandbox gets this one file and no folder, so it cannot swap in a link or a pipe.
+    let video = scratch_beside(&job.output, 0o666).map_err(unwritable)?;
+    let permissions = fs::metadata(&video)?.permissions();
+    let rescued = rescue_if_replaced(&driver.program, &job.output).await?;
+
+    let sandbox = programs::expose(order.ffmpeg.expose(Sandbox::new()), &order.chromium)
+        .read_only(rescued.as_deref().unwrap_or(&driver.program), DRIVER)
+        .read_only(&job.root, ROOT)
+        .writable(&video, OUTPUT);
+    let rendered = lead(sandbox.spawn(DRIVER, &driver.arguments).await?, &order, progress).await?;
+
+    fs::set_permissions(&video, permissions).map_err(unwritable)?;
+    video.persist(&job.output).map_err(|error| unwritable(error.error))?;
+    Ok(rendered)
+}
+
+fn order(job: &RenderJob, capture: Capture) -> Result<Order, RenderError> {
+    let page =
+        job.composition.as_ref().map_or_else(|| "index.html".parse(), |path| path.join("index.html"))?;
+    let mut bytes = Vec::new();
+    Folder::open(&job.root)?.open_file(&page)?.take(MAX_PAGE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_PAGE_BYTES {
+        return Err(RenderError::PageTooLarge(page));
+    }
+    let html = String::from_utf8(bytes).map_err(|_| RenderError::NotText(page.clone()))?;
+    let Composition { size, fps, duration_seconds } = Composition::read(&html, job.fps)?;
+    let variables = variables::validated(&variables::declared(&html)?, &job.variables)?;
+    let (chromium, ffmpeg, quality) = (programs::chromium()?, Ffmpeg::find()?, job.quality);
+    Ok(Order { chromium, ffmpeg, page, html, size, fps, duration_seconds, quality, variables, capture })
+}
+
+fn scratch_beside(path: &Path, mode: u32) -> io::Result<TempPath> {
+    let path = std::path::absolute(path)?;
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".pending-").permissions(Permissions::from_mode(mode));
+    Ok(builder.tempfile_in(path.parent().unwrap_or(&path))?.into_temp_path())
+}
+
+/// A copy of the running program, if `program` is that program and an upgrade has replaced its file.
+async fn rescue_if_replaced(program: &Path, beside: &Path) -> io::Result<Option<TempPath>> {
+    const RUNNING: &str = "/proc/self/exe";
+    let running = fs::read_link(RUNNING)?;
+    let former = running.to_str().and_then(|path| path.strip_suffix(" (deleted)"));
+    if !former.is_some_and(|former| program == Path::new(former) || program == running) {
+        return Ok(None);
+    }
+    let copy = scratch_beside(beside, 0o700)?;
+    tokio::fs::copy(RUNNING, &copy).await?;
+    Ok(Some(copy))
+}
+
+async fn lead(
+    mut child: Child,
+    order: &Order,
+    mut progress: impl FnMut(Progress),
+) -> Result<Rendered, RenderError> {
+    let (Some(mut stdin), Some(stdout)) = (child.stdin.take(), child.stdout.take()) else {
+        return Err(RenderError::Stopped("it has no input or output".to_owned()));
+    };
+    let stderr = read_bounded(child.stderr.take(), 2000);
+    let outcome = async {
+        // A driver that did not start explains itself on stderr, which says more than a broken pipe.
+        let _ = stdin.write_all(&serde_json::to_vec(order).map_err(io::Error::from)?).await;
+        drop(stdin);
+        let mut stdout = BufReader::new(stdout);
+        let outcome = loop {
+            match next_message(&mut stdout).await {
+                Some(Message::Progress(report)) => progress(report),
+                Some(Message::Done(rendered)) => break Some(Ok(rendered)),
+                Some(Message::Failed(cause)) => break Some(Err(RenderError::Failed(cause))),
+                None => break None,
+            }
+        };
+        child.kill().await.map(|()| outcome)
+    };
+    // Stderr closes only when the last process in the sandbox is gone, and with it any writer of the video.
+    let (outcome, stderr) = tokio::join!(outcome, stderr);
+    let last_words = || if stderr.is_empty() { "it gave no reason".to_owned() } else { stderr.to_string() };
+    outcome?.unwrap_or_else(|| Err(RenderError::Stopped(last_words().trim().to_owned())))
+}
+
+/// `None` when the driver has ended or fallen silent. Lines that are not messages are passed over.
+async fn next_message(stdout: &mut BufReader<ChildStdout>) -> Option<Message> {
+    let next = async {
+        loop {
+            let mut line = Vec::new();
+            stdout
+                .take(MAX_MESSAGE_BYTES)
+                .read_until(b'\n', &mut line)
+                .await
+                .ok()
+                .filter(|&read| read > 0)?;
+            if let Ok(message) = serde_json::from_slice(&line) {
+                return Some(message);
+            }
+        }
+    };
+    timeout(MAX_SILENCE, next).await.ok()?
+}
