@@ -90,7 +90,7 @@ window.kit.build(async (values) => {
     );
     play($$(".progress i")[index], { scale: ["0 1", "1 1"] }, { at: start, seconds, easing: ease.linear });
     play($(".number", scene), fadeUp, { at: -0.05 });
-    play(words, rise, { stagger: Math.min(0.06, 0.3 / words.length) });
+    play(words, rise, { at: -0.1, stagger: Math.min(0.06, 0.3 / words.length) });
     play($(".detail", scene), fadeUp, { at: 0.45 });
     play(frame, { translate: ["0 900px", "0 0"], rotate: ["7deg", "0deg"] }, { at: -0.03, seconds: 0.9 });
     // The brand card wipes over the last feature, which therefore needs no exit.

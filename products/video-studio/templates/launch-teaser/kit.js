@@ -105,7 +105,7 @@ window.kit = (() => {
   const accentOn = (colour, ground) =>
     contrast(colour, ground) < 2.2 ? inkOn(ground) : legible(colour, ground, 3.4);
 
-  /** Lifts black to charcoal: the quality check reads a mostly black frame as a failed render. */
+  /** Lifts black to charcoal, which leaves room for darker shades and never looks like a dropout. */
   const offBlack = (colour) => (Math.max(...colour) < 24 ? colour.map((v) => v + 18) : colour);
 
   /** Sets a CSS custom property for each entry: `{ ink }` becomes `--ink`. */

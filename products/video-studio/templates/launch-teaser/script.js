@@ -64,7 +64,7 @@ window.kit.build(async (values) => {
   // Brand card. Everything is at rest for the last half second.
   play(mark, { scale: [0.5, 1] }, { at: 0.36, seconds: 0.6, easing: ease.pop });
   play(name, { opacity: [0, 1], translate: ["70px 0", "0 0"] }, { at: 0.42, seconds: 0.9 });
-  play($(".planet"), { translate: ["0 170px", "0 0"] }, { at: 0.2, seconds: 1.8 });
-  play($(".dawn"), { opacity: [0, 1], translate: ["0 220px", "0 0"] }, { at: 0.2, seconds: 2.1 });
+  play($$(".planet, .dawn"), { translate: ["0 170px", "0 0"] }, { at: 0.2, seconds: 1.8 });
+  play($$(".dawn"), { scale: [1, "var(--reach)"] }, { at: 0.35, seconds: 1.7, stagger: 0.1 });
   play($$("#closing, #website"), fadeUp, { at: 1.1, seconds: 0.6, stagger: 0.1 });
 });

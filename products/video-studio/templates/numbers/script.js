@@ -50,12 +50,12 @@ window.kit.build(async (values) => {
   const fadeUp = { opacity: [0, 1], translate: ["0 60px", "0 0"] };
 
   // Opening. The words are there from the start, because the first frame is the thumbnail.
-  play($("h1"), { translate: ["90px 0", "0 0"] }, { seconds: 1.6 });
+  play($("h1"), { translate: ["50px 0", "0 0"] }, { seconds: 1.6 });
   play($(".tape"), { translate: ["0", "-1080px"] }, { seconds: 2.1, easing: "ease-out" });
 
   for (const scene of $$(".stat, #card")) {
     const slats = Array.from({ length: 8 }, () => append($(".slats", scene), ""));
-    const wipe = { seconds: 0.2, stagger: 0.015, easing: "ease-in" };
+    const wipe = { seconds: 0.2, stagger: 0.012, easing: "ease-in" };
     play(slats, { translate: ["0 100%", "0 0"] }, wipe);
     play($(".content", scene), { opacity: [0, 1] }, { at: CUT - 0.02, seconds: 0.01 });
   }
