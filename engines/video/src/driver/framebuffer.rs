@@ -31,6 +31,8 @@ impl Framebuffer {
     /// Paints markers into the corners of the blank page and looks for the buffer that shows them.
     pub fn locate(page: &mut Page, size: Size) -> Result<Self, Failure> {
         let [first, second] = MARKERS;
+        // A screenshot is the one sure sign that a new tab has reached the screen.
+        page.screenshot()?;
         paint(page, first)?;
         let process =
             Pid::from_raw(page.compositor_process()?.ok_or_else(|| doubt("it has no GPU process"))?);
@@ -69,8 +71,6 @@ fn paint(page: &mut Page, marker: Marker) -> Result<(), Failure> {
         row("left:0;top:0"),
         row("right:0;bottom:0")
     ))?;
-    // A screenshot is the one sure sign that the page has reached the screen.
-    page.screenshot()?;
     page.draw().map(drop)
 }
 
