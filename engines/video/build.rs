@@ -2,10 +2,8 @@
 
 use std::{env, error::Error, fmt::Write, fs, path::Path};
 
-const SCRIPTS: &[(&str, &str)] = &[
-    ("hyperframes.js", "@hyperframes/core/dist/hyperframe.runtime.iife.js"),
-    ("anime.js", "animejs/dist/bundles/anime.umd.min.js"),
-];
+const RUNTIME: &str = "@hyperframes/core/dist/hyperframe.runtime.iife.js";
+const ANIME: &str = "animejs/dist/bundles/anime.umd.min.js";
 const FONT_SHEETS: &[(&str, &str)] = &[
     ("inter", "wght.css"),
     ("inter", "wght-italic.css"),
@@ -19,8 +17,7 @@ const FONT_SHEETS: &[(&str, &str)] = &[
 fn main() -> Result<(), Box<dyn Error>> {
     let modules = npm_fetch::install(&Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("web"))?;
     let out = Path::new(&env::var("OUT_DIR")?).to_owned();
-    let mut files: Vec<_> =
-        SCRIPTS.iter().map(|(name, path)| (name.to_string(), modules.join(path))).collect();
+    let mut files = vec![("hyperframes.js".to_owned(), modules.join(RUNTIME))];
 
     let mut faces = String::new();
     for (package, sheet) in FONT_SHEETS {
@@ -31,8 +28,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         // Fontsource calls the family "Inter Variable"; authors write "Inter".
         faces += &css.replace(" Variable'", "'");
     }
-    fs::write(out.join("fonts.css"), faces)?;
-    files.push(("fonts.css".to_owned(), out.join("fonts.css")));
+    // Only a seek may move an animation, never the wall clock.
+    let anime = fs::read_to_string(modules.join(ANIME))? + "\n;anime.engine.useDefaultMainLoop = false;";
+    for (name, content) in [("fonts.css", faces), ("anime.js", anime)] {
+        fs::write(out.join(name), content)?;
+        files.push((name.to_owned(), out.join(name)));
+    }
 
     let mut table = String::new();
     for (name, path) in files {

@@ -1,7 +1,11 @@
 /** What the driver calls in the page: `load` once, then `seek` for each frame. */
 
-import { Footage, sounds } from "./media.js";
+import { Footage } from "./footage.js";
+import { sounds, source } from "./media.js";
 import { Refusal, until, within } from "./waiting.js";
+
+/** The places where the runtime catches an error thrown by the author's animation, and carries on. */
+const AUTHORS_CODE = /^runtime\.(adapters\.animejs|init\.transport)\./;
 
 /** @type {Footage[]} */
 let footage = [];
@@ -14,14 +18,21 @@ export async function load() {
   );
   if (window.__hfStartupError) throw new Refusal(window.__hfStartupError);
 
-  footage = await Promise.all([...document.querySelectorAll("video")].map(Footage.open));
+  // The runtime counts a build that failed as finished.
+  await Promise.all(Object.values(window.__hf.buildReady ?? {}));
+  window.__hf.onSwallowed = ({ label, error }) => AUTHORS_CODE.test(label) && reportError(error);
+
+  footage = await Promise.all([...document.querySelectorAll("video")].filter(source).map(Footage.open));
   await Promise.all([loadFonts(), ...[...document.images].map(decode)]);
+  // Once the page gets animation frames, the browser has begun to draw it.
+  await new Promise(requestAnimationFrame);
   return { seconds: window.__player.getDuration(), sounds: sounds() };
 }
 
 /** @param {number} seconds */
 export async function seek(seconds) {
   window.__player.renderSeek(seconds);
+  refuseStrayAnime();
   const settled = async () => {
     await window.__hfWaitForSeekCompletion();
     await Promise.all(footage.map((clip) => clip.seek(seconds)));
@@ -35,6 +46,20 @@ export async function seek(seconds) {
     `The frame at ${seconds.toFixed(2)} s was not ready`,
     "Look for an hf-seek listener whose promise never settles.",
   );
+}
+
+/** The runtime pauses the animations that it knows. Any other would stand still, or run a thousand times too slowly. */
+function refuseStrayAnime() {
+  const { anime } = window;
+  if (!anime?.engine) return;
+  let stray = Object.values(window.__timelines).some((timeline) => timeline instanceof anime.Timer);
+  for (let timer = anime.engine._head; timer; timer = timer._next) stray ||= !timer.paused;
+  if (stray) {
+    throw new Refusal(
+      "An anime.js animation is not tied to the video's clock. Create it with autoplay: false and list it in " +
+        "window.__hfAnime = [timeline], not in window.__timelines.",
+    );
+  }
 }
 
 /** Loads every face, used yet or not: a hidden clip or a canvas asks for its font too late. */

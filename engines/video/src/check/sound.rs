@@ -5,8 +5,14 @@ use crate::probe::Stream;
 pub const RATE: usize = 48_000;
 const WINDOW: usize = RATE / 10;
 const FULL_SCALE: f32 = 0.999;
-/// AAC overshoots on the odd sample of a loud mix. A clipped one stays at full scale.
-const CLIPPED_SHARE: f64 = 0.01;
+/// AAC overshoots on up to about 1.5% of the samples of a loud, limited mix.
+const OVERSHOOT_SHARE: f64 = 0.02;
+/// AAC encoders turn the loudest passages down to about 0.95, so a flat top may lie below full scale.
+const TOP: f32 = 0.9;
+const SHOULDER: f32 = 0.7;
+/// Samples at the top for each on the shoulder. A pure tone at -0.2 dBFS comes to just under this,
+/// and music to a third of it; only a wave that is cut flat has more.
+const FLAT_TOP_RATIO: f64 = 1.1;
 const FLOOR_DBFS: f64 = -120.0;
 
 #[derive(Default)]
@@ -29,19 +35,23 @@ impl SoundMeter {
     }
 
     pub fn add(&mut self, window: &[u8]) {
-        let (samples, _) = window.as_chunks();
-        let mut at_full_scale = 0;
-        for level in
-            samples.iter().map(|&bytes| f32::from_le_bytes(bytes).abs()).filter(|level| level.is_finite())
-        {
+        let samples = window.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
+        let levels: Vec<f32> =
+            samples.map(|sample| if sample.is_finite() { sample.abs() } else { 0.0 }).collect();
+        for &level in &levels {
             self.peak = self.peak.max(level);
             self.energy += f64::from(level).powi(2);
-            at_full_scale += u32::from(level >= FULL_SCALE);
         }
-        if f64::from(at_full_scale) > CLIPPED_SHARE * (WINDOW * self.channels) as f64 {
+        let share_above = |floor| {
+            levels.iter().filter(|&&level| level >= floor).count() as f64 / (WINDOW * self.channels) as f64
+        };
+        let top = share_above(TOP);
+        // The extra hundredth keeps a lone click from counting as a flat top.
+        let shoulder = share_above(SHOULDER) - top + 0.01;
+        if share_above(FULL_SCALE) > OVERSHOOT_SHARE || top > FLAT_TOP_RATIO * shoulder {
             self.first_clip = self.first_clip.or(Some(self.seconds()));
         }
-        self.samples += samples.len();
+        self.samples += levels.len();
     }
 
     pub fn seconds(&self) -> f64 {

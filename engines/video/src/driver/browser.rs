@@ -2,7 +2,7 @@
 //! watches for anything that should fail the render.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     time::{Duration, Instant},
 };
 
@@ -25,6 +25,8 @@ pub struct Browser {
     last_id: u64,
     /// The calls that are awaited, with their replies once those have come.
     replies: HashMap<u64, Option<Value>>,
+    /// The requests for pictures and styles that have not finished.
+    loading: HashSet<String>,
     patience: Duration,
     /// Ends the sentence "The page stopped responding ...".
     pub activity: String,
@@ -43,6 +45,7 @@ impl Browser {
             session: None,
             last_id: 0,
             replies: HashMap::new(),
+            loading: HashSet::new(),
             patience: START_PATIENCE,
             activity: "before it was opened".to_owned(),
         };
@@ -55,6 +58,7 @@ impl Browser {
         for domain in ["Inspector", "Page", "Runtime", "Fetch"] {
             browser.call(&format!("{domain}.enable"), json!({}))?;
         }
+        browser.call("Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0 }))?;
         browser.patience = PATIENCE;
         Ok(browser)
     }
@@ -81,12 +85,21 @@ impl Browser {
                     None => Ok(Some(reply["result"].take())),
                 };
             }
-            let Some(message) = self.pipe.receive(deadline)? else { return Ok(None) };
-            match message["id"].as_u64().and_then(|id| self.replies.get_mut(&id)) {
-                Some(slot) => *slot = Some(message),
-                None => self.handle(message["method"].as_str().unwrap_or_default(), &message["params"])?,
+            if !self.take_message(deadline)? {
+                return Ok(None);
             }
         }
+    }
+
+    /// Waits for what the page cannot await itself, such as a background that a style has just asked for.
+    pub fn finish_loading(&mut self) -> Result<(), Failure> {
+        let deadline = Instant::now() + self.patience;
+        while !self.loading.is_empty() {
+            if !self.take_message(deadline)? {
+                return Err(self.hung());
+            }
+        }
+        Ok(())
     }
 
     pub fn hung(&self) -> Failure {
@@ -103,8 +116,29 @@ impl Browser {
         self.pipe.send(&message)
     }
 
+    /// Deals with one message, and says whether one came before `deadline`.
+    fn take_message(&mut self, deadline: Instant) -> Result<bool, Failure> {
+        let Some(message) = self.pipe.receive(deadline)? else { return Ok(false) };
+        match message["id"].as_u64().and_then(|id| self.replies.get_mut(&id)) {
+            Some(slot) => *slot = Some(message),
+            None => self.handle(message["method"].as_str().unwrap_or_default(), &message["params"])?,
+        }
+        Ok(true)
+    }
+
     fn handle(&mut self, event: &str, details: &Value) -> Result<(), Failure> {
         match event {
+            "Network.requestWillBeSent" if details["type"] == "Image" || details["type"] == "Stylesheet" => {
+                self.loading.insert(details["requestId"].to_string());
+                Ok(())
+            }
+            "Network.loadingFinished" | "Network.loadingFailed" => {
+                self.loading.remove(&details["requestId"].to_string());
+                Ok(())
+            }
+            "Network.webSocketCreated" => {
+                Err(Failure::Remote(details["url"].as_str().unwrap_or_default().to_owned()))
+            }
             "Fetch.requestPaused" => {
                 let response = self.site.respond(details)?;
                 self.send("Fetch.fulfillRequest", response)

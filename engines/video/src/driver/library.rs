@@ -4,6 +4,7 @@ pub const PREFIX: &str = "_lib/";
 
 const THIRD_PARTY: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/library.rs"));
 const OWN: &[(&str, &[u8])] = &[
+    ("footage.js", include_bytes!("../../web/footage.js")),
     ("media.js", include_bytes!("../../web/media.js")),
     ("page.css", include_bytes!("../../web/page.css")),
     ("page.js", include_bytes!("../../web/page.js")),

@@ -65,9 +65,10 @@ pub fn mix(programs: &Ffmpeg, sounds: &[Sound], seconds: f64) -> Result<Option<&
     }
 
     // Silence of the right length leads the mix, which therefore ends neither early nor late.
+    // Whole numbers cut off a sum that is too loud, as a browser does, and the check can then say so.
     let labels: String = (0..chains.len()).map(|input| format!("[s{input}]")).collect();
     let graph = format!(
-        "{}anullsrc=r={RATE}:cl=stereo,atrim=end_sample={}[bed];[bed]{labels}amix=inputs={}:duration=first:normalize=0",
+        "{}anullsrc=r={RATE}:cl=stereo,atrim=end_sample={}[bed];[bed]{labels}amix=inputs={}:duration=first:normalize=0,aformat=s32",
         chains.concat(),
         samples(seconds),
         chains.len() + 1,

@@ -1,6 +1,9 @@
 //! The composition in its tab: load it, move it to a frame, have that frame drawn.
 
-use std::time::{Duration, Instant};
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
@@ -53,6 +56,8 @@ impl Page {
         self.browser.call("Page.navigate", json!({ "url": Site::url(&order.page) }))?;
         let loaded =
             self.evaluate("import('/_lib/page.js').then((page) => (window.__render = page).load())")?;
+        // Frame 0 must not be the one that replaces the blank page.
+        self.screenshot()?;
         Ok(serde_json::from_value(loaded)?)
     }
 
@@ -61,6 +66,7 @@ impl Page {
         let seconds = f64::from(frame) / self.fps;
         self.browser.activity = format!("at {seconds:.2} s");
         self.evaluate(&format!("__render.seek({seconds})"))?;
+        self.browser.finish_loading()?;
         self.clock_ms += 1000.0 / self.fps;
         self.draw()
     }
@@ -71,13 +77,15 @@ impl Page {
 
     /// What is on screen, as a PNG.
     pub fn screenshot(&mut self) -> Result<Vec<u8>, Failure> {
-        // Just after a navigation the first few frames may come without a picture.
-        for _ in 0..20 {
+        // Until a new page has drawn once, frames come without a picture.
+        let started = Instant::now();
+        while started.elapsed() < MAX_WAIT {
             let frame =
                 self.begin_frame(json!({ "screenshot": { "format": "png", "optimizeForSpeed": true } }))?;
             if let Some(data) = frame["screenshotData"].as_str() {
                 return BASE64_STANDARD.decode(data).map_err(|error| Failure::Browser(error.to_string()));
             }
+            thread::sleep(POLL);
         }
         Err(Failure::Browser("it took no screenshot".to_owned()))
     }

@@ -30,6 +30,7 @@ const FLAGS: &[&str] = &[
     "--disable-checker-imaging",
     "--disable-image-animation-resync",
     "--disable-background-timer-throttling",
+    "--disable-features=PaintHolding",
     // The same pixels on every machine.
     "--font-render-hinting=none",
     "--disable-lcd-text",

@@ -1,0 +1,17 @@
+//! Runs the engine on real Chromium and ffmpeg, in the real sandbox.
+
+mod check;
+mod failures;
+mod footage;
+mod picture;
+mod sound;
+mod support;
+mod variables;
+
+/// `support::driver` starts this binary again with only this selected, so the driver under test is
+/// never stale.
+#[test]
+#[ignore = "not a test: the entry point of the render driver"]
+fn render_driver() {
+    agentworks_video::driver::main();
+}
