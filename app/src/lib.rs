@@ -1,1 +1,37 @@
+//! The services and screens that every product shares. This crate names no product.
+//!
+//! Each area has the types that browser and server share in `mod.rs`, its server functions in
+//! `api.rs`, and its service, compiled for the server only, in the other files.
+#![recursion_limit = "256"]
 
+pub mod accounts;
+mod error;
+mod ids;
+pub mod pages;
+pub mod paths;
+pub mod presentations;
+pub mod profiles;
+pub mod projects;
+pub mod providers;
+pub mod sessions;
+pub mod ui;
+pub mod words;
+
+#[cfg(feature = "ssr")]
+mod platform;
+#[cfg(feature = "ssr")]
+pub mod request;
+#[cfg(feature = "ssr")]
+mod secrets;
+#[cfg(feature = "ssr")]
+mod store;
+#[cfg(feature = "ssr")]
+pub mod tools;
+
+pub use error::{AppError, ErrorCode, Result};
+pub use ids::{ProjectId, SessionId, Sha256, UserId};
+#[cfg(feature = "ssr")]
+pub use {
+    platform::Platform,
+    store::{Store, blocking},
+};

@@ -1,1 +1,15 @@
+//! The only list of built-in products. The first is where a new user lands.
 
+use agentworks_app::ui::{App, Surface};
+use leptos::prelude::*;
+
+pub static SURFACES: [Surface; 1] = [video_studio::SURFACE];
+
+#[cfg(feature = "ssr")]
+pub fn built_in() -> Vec<agentworks_app::profiles::BuiltInProduct> {
+    vec![video_studio::product()]
+}
+
+pub fn app() -> impl IntoView {
+    view! { <App surfaces=&SURFACES /> }
+}

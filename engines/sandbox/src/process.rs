@@ -107,6 +107,10 @@ impl Sandbox {
         self.option("--bind", [host.as_ref(), inside.as_ref()])
     }
 
+    pub fn empty_dir(self, inside: impl AsRef<Path>) -> Self {
+        self.option("--dir", [inside.as_ref()])
+    }
+
     pub fn working_dir(self, inside: impl AsRef<Path>) -> Self {
         self.option("--chdir", [inside.as_ref()])
     }

@@ -1,0 +1,64 @@
+//! Server functions that load a page.
+
+use leptos::{prelude::*, server_fn::codec::Json};
+
+use super::{ProjectsData, SettingsData, WorkspaceData};
+use crate::{AppError, ProjectId};
+#[cfg(feature = "ssr")]
+use crate::{
+    Platform,
+    accounts::Actor,
+    request::{as_actor, as_visitor},
+};
+
+#[cfg(feature = "ssr")]
+fn viewer(platform: &Platform, actor: &Actor) -> super::Viewer {
+    super::Viewer { user: actor.user().clone(), products: platform.profiles.products(actor) }
+}
+
+#[server(prefix = "/api/ui", endpoint = "awaits_first_account", input = Json)]
+pub async fn awaits_first_account() -> Result<bool, AppError> {
+    as_visitor(|platform, _| async move { platform.accounts.is_empty().await }).await
+}
+
+#[server(prefix = "/api/ui", endpoint = "load_projects", input = Json)]
+pub async fn load_projects(product: String) -> Result<ProjectsData, AppError> {
+    as_actor(|platform, actor| async move {
+        Ok(ProjectsData {
+            viewer: viewer(&platform, &actor),
+            projects: platform.projects.list(&actor, Some(&product)).await?,
+            product: platform.profiles.get(&actor, &product)?.product.clone(),
+        })
+    })
+    .await
+}
+
+#[server(prefix = "/api/ui", endpoint = "load_workspace", input = Json)]
+pub async fn load_workspace(id: ProjectId) -> Result<WorkspaceData, AppError> {
+    as_actor(|platform, actor| async move {
+        let project = platform.projects.open(&actor, &id).await?;
+        // The transcript first: a presentation made in between then still arrives as an event.
+        let transcript = platform.sessions.transcript(&actor, &project.info.session_id).await?;
+        Ok(WorkspaceData {
+            viewer: viewer(&platform, &actor),
+            product: project.profile.product.clone(),
+            transcript,
+            presentations: platform.presentations.list(&actor, &id).await?,
+            has_provider: platform.providers.connected(&actor, project.profile.provider()).await?.is_some(),
+            project: project.info,
+        })
+    })
+    .await
+}
+
+#[server(prefix = "/api/ui", endpoint = "load_settings", input = Json)]
+pub async fn load_settings() -> Result<SettingsData, AppError> {
+    as_actor(|platform, actor| async move {
+        Ok(SettingsData {
+            viewer: viewer(&platform, &actor),
+            providers: platform.providers.list(&actor).await?,
+            tokens: platform.accounts.tokens(&actor).await?,
+        })
+    })
+    .await
+}

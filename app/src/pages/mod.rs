@@ -1,0 +1,45 @@
+//! All that each page needs, fetched in one call so that it draws in one piece.
+
+pub mod api;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    accounts::{TokenInfo, User},
+    presentations::Presentation,
+    profiles::ProductInfo,
+    projects::ProjectInfo,
+    providers::ProviderStatus,
+    sessions::Transcript,
+};
+
+/// Who is looking, and what the top bar offers them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Viewer {
+    pub user: User,
+    pub products: Vec<ProductInfo>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ProjectsData {
+    pub viewer: Viewer,
+    pub product: ProductInfo,
+    pub projects: Vec<ProjectInfo>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WorkspaceData {
+    pub viewer: Viewer,
+    pub product: ProductInfo,
+    pub project: ProjectInfo,
+    pub transcript: Transcript,
+    pub presentations: Vec<Presentation>,
+    pub has_provider: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SettingsData {
+    pub viewer: Viewer,
+    pub providers: Vec<ProviderStatus>,
+    pub tokens: Vec<TokenInfo>,
+}

@@ -1,0 +1,55 @@
+//! Every address that the app links to, with names escaped.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use crate::{ProjectId, SessionId, Sha256};
+
+pub const LOGIN: &str = "/login";
+pub const WELCOME: &str = "/welcome";
+pub const SETTINGS: &str = "/settings";
+/// The cookie that remembers the last product and project, as `product` or `product/project`.
+pub const LAST_PLACE_COOKIE: &str = "agentworks_last";
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.');
+
+pub fn escape(text: &str) -> String {
+    utf8_percent_encode(text, ESCAPED).to_string()
+}
+
+pub fn login_then(next: &str) -> String {
+    format!("{LOGIN}?next={}", escape(next))
+}
+
+pub fn product(product: &str) -> String {
+    format!("/p/{product}")
+}
+
+pub fn project(product: &str, project: &ProjectId) -> String {
+    format!("/p/{product}/{project}")
+}
+
+/// A file in one of the folders that a product lists as its library.
+pub fn library_file(product: &str, path: &str) -> String {
+    format!("/api/products/{product}/library/{}", escape(path))
+}
+
+pub fn file(project: &ProjectId, path: &str) -> String {
+    format!("/api/projects/{project}/files/{}", escape(path))
+}
+
+pub fn upload(project: &ProjectId, name: &str) -> String {
+    format!("/api/projects/{project}/uploads/{}", escape(name))
+}
+
+pub fn snapshot(project: &ProjectId, hash: &Sha256, name: &str) -> String {
+    format!("/api/projects/{project}/snapshots/{hash}/{}", escape(name))
+}
+
+pub fn events(session: &SessionId, after: i64) -> String {
+    format!("/api/sessions/{session}/events?after={after}")
+}
+
+/// `next` if it is an address of this app, so that a link to the sign-in page cannot lead elsewhere.
+pub fn local_or_home(next: &str) -> &str {
+    if next == SETTINGS || next.starts_with("/p/") { next } else { "/" }
+}

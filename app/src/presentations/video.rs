@@ -1,0 +1,45 @@
+//! The payload of a `media.video` presentation.
+
+use serde::{Deserialize, Serialize};
+
+pub const KIND: &str = "media.video";
+pub const VIDEO_ROLE: &str = "video";
+pub const CONTACT_SHEET_ROLE: &str = "contact_sheet";
+pub const REPORT_ROLE: &str = "quality_report";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
+pub struct Video {
+    pub path: String,
+    pub verdict: Verdict,
+    pub duration_seconds: f64,
+    #[cfg_attr(feature = "ssr", schemars(range(min = 1)))]
+    pub width: u32,
+    #[cfg_attr(feature = "ssr", schemars(range(min = 1)))]
+    pub height: u32,
+    pub fps: f64,
+    pub has_audio: bool,
+    #[cfg_attr(feature = "ssr", schemars(length(max = 2000)))]
+    pub note: Option<String>,
+    /// What made it, when that was not the agent.
+    pub made_by: Option<String>,
+    #[cfg_attr(feature = "ssr", schemars(length(min = 1)))]
+    pub checks: Vec<Check>,
+}
+
+/// Only a video that has passed is presented.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Pass,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
+pub struct Check {
+    pub title: String,
+    pub evidence: String,
+    /// It passed only because its maker declared the black or the stillness to be intended.
+    pub declared: bool,
+}

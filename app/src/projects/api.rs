@@ -1,0 +1,38 @@
+//! Server functions for projects.
+
+use leptos::{prelude::*, server_fn::codec::Json};
+
+use super::{FileEntry, ProjectInfo};
+#[cfg(feature = "ssr")]
+use crate::request::as_actor;
+use crate::{AppError, ProjectId};
+
+#[server(prefix = "/api/ui", endpoint = "create_project", input = Json)]
+pub async fn create_project(product: String, title: String) -> Result<ProjectInfo, AppError> {
+    as_actor(|platform, actor| async move { platform.projects.create(&actor, &product, &title).await }).await
+}
+
+#[server(prefix = "/api/ui", endpoint = "rename_project", input = Json)]
+pub async fn rename_project(id: ProjectId, title: String) -> Result<ProjectInfo, AppError> {
+    as_actor(|platform, actor| async move { platform.projects.rename(&actor, &id, &title).await }).await
+}
+
+#[server(prefix = "/api/ui", endpoint = "set_project_archived", input = Json)]
+pub async fn set_project_archived(id: ProjectId, archived: bool) -> Result<ProjectInfo, AppError> {
+    as_actor(|platform, actor| async move { platform.sessions.set_archived(&actor, &id, archived).await })
+        .await
+}
+
+#[server(prefix = "/api/ui", endpoint = "list_files", input = Json)]
+pub async fn list_files(id: ProjectId, folder: String) -> Result<Vec<FileEntry>, AppError> {
+    as_actor(|platform, actor| async move { platform.projects.open(&actor, &id).await?.list(&folder).await })
+        .await
+}
+
+#[server(prefix = "/api/ui", endpoint = "preview_text", input = Json)]
+pub async fn preview_text(id: ProjectId, path: String) -> Result<Option<String>, AppError> {
+    as_actor(|platform, actor| async move {
+        platform.projects.open(&actor, &id).await?.preview(&path.parse()?).await
+    })
+    .await
+}

@@ -1,0 +1,113 @@
+//! Immutable copies of a project's files, addressed by their hash, and what the server has
+//! established about them. Both live outside the agent's folder.
+
+use std::{
+    fs::File,
+    io::{self, Read, Write},
+    path::{Path, PathBuf},
+};
+
+use agentworks_sandbox::{Folder, ProjectPath};
+use serde::{Serialize, de::DeserializeOwned};
+use sha2::Digest;
+use tempfile::NamedTempFile;
+
+use super::{MAX_FILE_BYTES, Project, file_too_large};
+use crate::{AppError, Result, Sha256, blocking, store::now};
+
+/// A private copy of some bytes. It is deleted when dropped, unless it is kept.
+#[derive(Debug)]
+pub struct Snapshot {
+    file: NamedTempFile,
+    hash: Sha256,
+    destination: PathBuf,
+}
+
+impl Snapshot {
+    pub fn hash(&self) -> &Sha256 {
+        &self.hash
+    }
+
+    pub fn path(&self) -> &Path {
+        self.file.path()
+    }
+
+    /// Stores the copy for as long as the project exists.
+    pub async fn keep(self) -> Result<Sha256> {
+        blocking(move || {
+            if !self.destination.exists() {
+                self.file.as_file().sync_data()?;
+                self.file.persist(&self.destination).map_err(io::Error::from)?;
+            }
+            Ok(self.hash)
+        })
+        .await
+    }
+}
+
+impl Project {
+    pub async fn snapshot(&self, path: &ProjectPath) -> Result<Snapshot> {
+        let file = self.open_file(path).await?;
+        let size = file.metadata()?.len();
+        if size > MAX_FILE_BYTES {
+            return Err(file_too_large());
+        }
+        // The size is fixed now, in case something is still appending.
+        self.copy(file.take(size)).await
+    }
+
+    pub async fn keep_bytes(&self, bytes: Vec<u8>) -> Result<Sha256> {
+        self.copy(io::Cursor::new(bytes)).await?.keep().await
+    }
+
+    pub async fn open_snapshot(&self, hash: &Sha256) -> Result<File> {
+        let (folder, name) = (self.snapshot_dir(), hash.0.parse()?);
+        blocking(move || Folder::open(&folder)?.open_file(&name).map_err(|_| AppError::not_found("file")))
+            .await
+    }
+
+    pub async fn record_evidence(&self, kind: &str, hash: &Sha256, evidence: &impl Serialize) -> Result<()> {
+        sqlx::query(
+            "REPLACE INTO evidence (project_id, kind, sha256, body, created_at) VALUES (?, ?, ?, ?, ?)",
+        )
+        .bind(&self.info.id)
+        .bind(kind)
+        .bind(hash)
+        .bind(serde_json::to_string(evidence)?)
+        .bind(now())
+        .execute(&self.store.db)
+        .await?;
+        Ok(())
+    }
+
+    pub async fn evidence<T: DeserializeOwned>(&self, kind: &str, hash: &Sha256) -> Result<Option<T>> {
+        let body: Option<String> =
+            sqlx::query_scalar("SELECT body FROM evidence WHERE project_id = ? AND kind = ? AND sha256 = ?")
+                .bind(&self.info.id)
+                .bind(kind)
+                .bind(hash)
+                .fetch_optional(&self.store.db)
+                .await?;
+        Ok(body.map(|body| serde_json::from_str(&body)).transpose()?)
+    }
+
+    pub(super) fn snapshot_dir(&self) -> PathBuf {
+        self.store.project_dir(&self.info.id).join("snapshots")
+    }
+
+    async fn copy(&self, mut source: impl Read + Send + 'static) -> Result<Snapshot> {
+        let (scratch, snapshots) = (self.scratch_dir(), self.snapshot_dir());
+        blocking(move || {
+            let mut file = NamedTempFile::new_in(scratch)?;
+            let mut hasher = sha2::Sha256::new();
+            let mut buffer = vec![0; 64 * 1024];
+            while let count @ 1.. = source.read(&mut buffer)? {
+                hasher.update(&buffer[..count]);
+                file.write_all(&buffer[..count])?;
+            }
+            let hash = hex::encode(hasher.finalize());
+            Ok(Snapshot { file, destination: snapshots.join(&hash), hash: Sha256(hash) })
+        })
+        .await
+    }
+}

@@ -1,0 +1,153 @@
+//! The files of a project, and who may change which.
+
+use std::{
+    collections::VecDeque,
+    fmt::Write,
+    fs::File,
+    io::{Read, Seek, SeekFrom},
+};
+
+use agentworks_sandbox::{Folder, PendingFile, ProjectPath};
+
+use super::{FileEntry, Project};
+use crate::{AppError, ErrorCode, Result, blocking, words};
+
+pub(super) const FOLDERS: [&str; 4] = ["uploads", "work", "outputs", "db"];
+/// The folders that an agent can read and not change.
+pub const READ_ONLY_FOLDERS: [&str; 2] = ["uploads", "db"];
+const PREVIEW_BYTES: u64 = 200_000;
+const MAX_DESCRIBED: usize = 80;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Writer {
+    User,
+    Agent,
+}
+
+impl Writer {
+    pub fn may_change(self, path: &ProjectPath) -> Result<()> {
+        let refusal = if path.is_under("db") {
+            "db/ is managed by the server and cannot be changed as files."
+        } else if path.is_under("uploads") && self == Self::Agent {
+            "uploads/ is read-only. Write in work/ or outputs/."
+        } else if FOLDERS.contains(&path.as_str()) {
+            "A project's standard folders cannot be replaced or removed."
+        } else {
+            return Ok(());
+        };
+        Err(ErrorCode::Forbidden.because(refusal))
+    }
+}
+
+impl Project {
+    pub async fn open_file(&self, path: &ProjectPath) -> Result<File> {
+        let path = path.clone();
+        self.in_folder(move |folder| Ok(folder.open_file(&path)?)).await
+    }
+
+    pub async fn exists(&self, path: &ProjectPath) -> Result<bool> {
+        let path = path.clone();
+        self.in_folder(move |folder| Ok(folder.exists(&path))).await
+    }
+
+    pub async fn create_file(&self, writer: Writer, path: &ProjectPath) -> Result<PendingFile> {
+        let path = self.changeable(writer, path)?;
+        self.in_folder(move |folder| Ok(folder.create(&path)?)).await
+    }
+
+    pub async fn write_file(
+        &self,
+        writer: Writer,
+        path: &ProjectPath,
+        content: impl Read + Send + 'static,
+    ) -> Result<()> {
+        let path = self.changeable(writer, path)?;
+        self.in_folder(move |folder| Ok(folder.write(&path, content)?)).await
+    }
+
+    pub async fn remove(&self, writer: Writer, path: &ProjectPath) -> Result<()> {
+        let path = self.changeable(writer, path)?;
+        self.in_folder(move |folder| Ok(folder.remove(&path)?)).await
+    }
+
+    /// What is in `folder`, or at the top when it is empty. The database is not shown.
+    pub async fn list(&self, folder: &str) -> Result<Vec<FileEntry>> {
+        let parent = folder.to_owned();
+        self.in_folder(move |folder| entries(folder, &parent)).await
+    }
+
+    /// Up to `limit` bytes from `offset`, and the size of the whole file.
+    pub async fn read(&self, path: &ProjectPath, offset: u64, limit: u64) -> Result<(Vec<u8>, u64)> {
+        let mut file = self.open_file(path).await?;
+        blocking(move || {
+            let (mut bytes, size) = (Vec::new(), file.metadata()?.len());
+            if offset > size {
+                return Err(AppError::invalid(format!(
+                    "The offset is past the end: the file has {size} bytes."
+                )));
+            }
+            file.seek(SeekFrom::Start(offset))?;
+            file.take(limit).read_to_end(&mut bytes)?;
+            Ok((bytes, size))
+        })
+        .await
+    }
+
+    /// The start of a file, if it is text.
+    pub async fn preview(&self, path: &ProjectPath) -> Result<Option<String>> {
+        let (bytes, size) = self.read(path, 0, PREVIEW_BYTES).await?;
+        let more = if size > PREVIEW_BYTES { "\n\n… Download the file to see the rest." } else { "" };
+        Ok((!bytes.contains(&0)).then(|| format!("{}{more}", String::from_utf8_lossy(&bytes))))
+    }
+
+    /// The project's files as a short list for a prompt, the shallowest first.
+    pub(crate) async fn describe(&self) -> Result<String> {
+        self.in_folder(|folder| {
+            let mut text = String::new();
+            let mut queue = VecDeque::from(entries(folder, "")?);
+            for _ in 0..MAX_DESCRIBED {
+                let Some(FileEntry { path, is_folder, size, .. }) = queue.pop_front() else { break };
+                let _ = if is_folder {
+                    queue.extend(entries(folder, &path).unwrap_or_default());
+                    writeln!(text, "{path}/")
+                } else {
+                    writeln!(text, "{path} ({})", words::file_size(size))
+                };
+            }
+            let mut lines: Vec<&str> = text.lines().collect();
+            lines.sort_unstable();
+            lines.extend((!queue.is_empty()).then_some("(and more)"));
+            Ok(lines.join("\n"))
+        })
+        .await
+    }
+
+    fn changeable(&self, writer: Writer, path: &ProjectPath) -> Result<ProjectPath> {
+        self.ensure_active()?;
+        writer.may_change(path).map(|()| path.clone())
+    }
+
+    async fn in_folder<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Folder) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let workspace = self.workspace();
+        blocking(move || work(&Folder::open(&workspace)?)).await
+    }
+}
+
+fn entries(folder: &Folder, parent: &str) -> Result<Vec<FileEntry>> {
+    let parent: Option<ProjectPath> = (!parent.is_empty()).then(|| parent.parse()).transpose()?;
+    let entries = folder.list(parent.as_ref())?.into_iter().filter_map(|entry| {
+        let path =
+            parent.as_ref().map_or_else(|| entry.name.parse(), |parent| parent.join(&entry.name)).ok()?;
+        let entry = FileEntry {
+            name: entry.name,
+            path: path.to_string(),
+            is_folder: entry.is_folder,
+            size: entry.size,
+        };
+        (!path.is_under("db")).then_some(entry)
+    });
+    Ok(entries.collect())
+}

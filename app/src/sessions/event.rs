@@ -1,0 +1,112 @@
+//! What a conversation's log holds. Browsers receive all of it, so none of it names a tool or a model,
+//! or carries a tool's arguments or output.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Event {
+    UserMessage(Message),
+    /// The message has entered the model's conversation.
+    MessageDelivered {
+        message_id: String,
+    },
+    /// The user asked for work that needs no agent, such as filling in a template.
+    JobRequested {
+        made_by: String,
+        summary: String,
+    },
+    TurnStarted {
+        by_agent: bool,
+    },
+    TextDelta {
+        text: String,
+    },
+    /// A whole passage of the agent's Markdown. It replaces the deltas before it.
+    AssistantMessage {
+        text: String,
+        /// Made from `text` each time that the log is read; never stored.
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        html: String,
+    },
+    ActivityStarted {
+        activity_id: String,
+        label: String,
+    },
+    ActivityProgress {
+        activity_id: String,
+        progress: Progress,
+    },
+    ActivityEnded {
+        activity_id: String,
+        succeeded: bool,
+    },
+    PresentationCreated(Presented),
+    PresentationUpdated(Presented),
+    /// Every turn has exactly one.
+    TurnEnded {
+        outcome: Outcome,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        failure: Option<Failure>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NumberedEvent {
+    pub seq: i64,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Message {
+    /// Chosen by the sender, so that sending again after a lost reply adds nothing.
+    pub message_id: String,
+    pub text: String,
+    /// Paths in the project.
+    pub attachments: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Progress {
+    Counted { done: u32, total: u32, unit: String },
+    Waiting { reason: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Presented {
+    pub presentation_id: String,
+    pub kind: String,
+    pub title: String,
+    pub revision: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Completed,
+    Stopped,
+    Failed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    /// One plain sentence, with what to do next.
+    pub message: String,
+    pub detail: Option<String>,
+    /// The fix is in Settings.
+    pub needs_settings: bool,
+}
+
+impl Failure {
+    pub fn new(message: impl ToString) -> Self {
+        Self { message: message.to_string(), detail: None, needs_settings: false }
+    }
+}
+
+impl From<crate::AppError> for Failure {
+    fn from(error: crate::AppError) -> Self {
+        Self::new(error)
+    }
+}

@@ -1,0 +1,88 @@
+//! The state folder and its database.
+
+use std::{
+    fs::{self, DirBuilder},
+    os::unix::fs::DirBuilderExt,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use agentworks_sandbox::Sandbox;
+use jiff::Timestamp;
+use sqlx::{
+    SqlitePool,
+    sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions},
+};
+
+use crate::{AppError, ErrorCode, ProjectId, Result, UserId};
+
+#[derive(Clone, Debug)]
+pub struct Store {
+    pub db: SqlitePool,
+    root: PathBuf,
+}
+
+impl Store {
+    /// Opens the state folder, creating and migrating it as needed. A server may be using it already.
+    pub async fn open(root: &Path) -> Result<Self> {
+        let unusable = |cause: &dyn std::fmt::Display| {
+            ErrorCode::Unavailable
+                .because(format!("The state folder {} cannot be used: {cause}", root.display()))
+        };
+        DirBuilder::new().recursive(true).mode(0o700).create(root).map_err(|error| unusable(&error))?;
+        let root = fs::canonicalize(root)?;
+        if Sandbox::always_exposes(&root) {
+            return Err(unusable(
+                &"every sandbox can read the system's folders. Choose another with --state-root",
+            ));
+        }
+
+        // The folder may have existed with wider rights, so each private part closes itself.
+        let database = root.join("db");
+        for folder in [&database, &root.join("projects"), &root.join("tmp")] {
+            DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(|error| unusable(&error))?;
+        }
+        let options = SqliteConnectOptions::new()
+            .filename(database.join("agentworks.sqlite"))
+            .create_if_missing(true)
+            .journal_mode(SqliteJournalMode::Wal)
+            .busy_timeout(Duration::from_secs(30));
+        let pool = SqlitePoolOptions::new().max_connections(4).test_before_acquire(false);
+        let db = pool.connect_with(options).await.map_err(|error| unusable(&error))?;
+        sqlx::migrate!().run(&db).await.map_err(|error| unusable(&error))?;
+        Ok(Self { db, root })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Emptied at each start, and on the same disk as the projects, so that files move by renaming.
+    pub fn scratch_dir(&self) -> PathBuf {
+        self.root.join("tmp")
+    }
+
+    pub(crate) fn project_dir(&self, project: &ProjectId) -> PathBuf {
+        self.root.join("projects").join(&project.0)
+    }
+
+    pub(crate) fn provider_dir(&self, user: &UserId, provider: &str) -> PathBuf {
+        self.root.join("users").join(&user.0).join(provider)
+    }
+}
+
+/// The time as it is stored: RFC 3339 with milliseconds, which sorts as text.
+pub fn now() -> String {
+    format!("{:.3}", Timestamp::now())
+}
+
+/// How long ago a stored time was, in words.
+pub fn ago(time: &str) -> String {
+    let seconds = time.parse().map_or(0, |time| Timestamp::now().duration_since(time).as_secs());
+    crate::words::ago(seconds)
+}
+
+/// Runs file or CPU work off the asynchronous threads.
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(AppError::internal)?
+}

@@ -1,0 +1,63 @@
+//! The agent's shell: bash in a sandbox that holds the project and the system's programs.
+
+use std::time::Duration;
+
+use agentworks_sandbox::{Finished, Sandbox};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Step, Tool, ToolOutput};
+use crate::{AppError, Result, projects::READ_ONLY_FOLDERS};
+
+const DEFAULT_SECONDS: u64 = 120;
+const MAX_SECONDS: u64 = 3600;
+/// Linux refuses a longer argument.
+const MAX_COMMAND_BYTES: usize = 128_000;
+const OUTPUT_BYTES: usize = 16_000;
+
+/// Runs a bash command in the project's folder. Each call is a fresh sandbox with no network, in which
+/// uploads/ and db/ are read-only; only files in the project outlast the call, not /tmp or background
+/// processes. Long output is cut in the middle.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ExecuteShellCommand {
+    command: String,
+    /// The command is ended after this long. The default is 120 and the most is 3600.
+    timeout_seconds: Option<u64>,
+}
+
+impl Tool for ExecuteShellCommand {
+    const ID: &str = "workspace.execute-shell";
+    const NAME: &str = "execute_shell_command";
+    const ACTIVITY: &str = "Working on the files";
+
+    async fn run(self, step: &Step) -> Result<ToolOutput> {
+        if self.command.len() > MAX_COMMAND_BYTES || self.command.contains('\0') {
+            return Err(AppError::invalid(format!(
+                "A command is text of at most {MAX_COMMAND_BYTES} bytes with no NUL. Put more in a file and run that."
+            )));
+        }
+        let workspace = step.project().workspace();
+        let mut sandbox = Sandbox::new()
+            .writable(&workspace, "/project")
+            .read_only(&step.project().profile.library, "/library")
+            .working_dir("/project");
+        for name in READ_ONLY_FOLDERS {
+            sandbox = sandbox.read_only(workspace.join(name), format!("/project/{name}"));
+        }
+
+        let seconds = self.timeout_seconds.unwrap_or(DEFAULT_SECONDS).clamp(1, MAX_SECONDS);
+        let Finished { exit_code, stdout, stderr } =
+            sandbox.run("bash", ["-c", &self.command], Duration::from_secs(seconds), OUTPUT_BYTES).await?;
+        let mut message = match exit_code {
+            Some(code) => format!("Exit code {code}."),
+            None => format!("Ended after {seconds} seconds. Raise timeout_seconds if it needs longer."),
+        };
+        for (name, output) in [("stdout", stdout), ("stderr", stderr)] {
+            if !output.is_empty() {
+                message += &format!("\n{name}:\n{output}");
+            }
+        }
+        Ok(ToolOutput { failed: exit_code != Some(0), ..ToolOutput::text(message) })
+    }
+}

@@ -1,0 +1,115 @@
+//! Forms. The inputs own their values, so that what was typed survives hydration and a refusal.
+
+use std::{pin::Pin, sync::Arc};
+
+use leptos::{ev::SubmitEvent, prelude::*, task::spawn_local};
+use wasm_bindgen::JsCast;
+use web_sys::{File, FormData, HtmlFormElement, HtmlInputElement};
+
+use super::{Problem, use_inert};
+use crate::Result;
+
+/// A form's values as they were when it was submitted.
+pub struct Fields(FormData, HtmlFormElement);
+
+impl Fields {
+    pub fn text(&self, name: &str) -> String {
+        self.0.get(name).as_string().unwrap_or_default()
+    }
+
+    pub fn clear(&self, name: &str) {
+        if let Ok(Some(input)) = self.1.query_selector(&format!("[name={name}]")) {
+            input.unchecked_into::<HtmlInputElement>().set_value("");
+        }
+    }
+
+    pub fn file(&self, name: &str) -> Option<File> {
+        self.0.get(name).dyn_into::<File>().ok().filter(|file| !file.name().is_empty())
+    }
+}
+
+type Submission = Pin<Box<dyn Future<Output = Result<()>>>>;
+
+pub struct Submit(Arc<dyn Fn(Fields) -> Submission + Send + Sync>);
+
+impl Submit {
+    pub fn new<F: Future<Output = Result<()>> + 'static>(
+        submit: impl Fn(Fields) -> F + Send + Sync + 'static,
+    ) -> Self {
+        Self(Arc::new(move |fields| Box::pin(submit(fields))))
+    }
+}
+
+#[component]
+pub fn Form(
+    submit: Submit,
+    action: &'static str,
+    /// What the button says while the form is being sent.
+    busy: &'static str,
+    /// Empty the fields after a success.
+    #[prop(optional)]
+    resets: bool,
+    children: Children,
+) -> impl IntoView {
+    let (sending, problem, inert) = (RwSignal::new(false), RwSignal::new(None::<String>), use_inert());
+    let on_submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        let form: HtmlFormElement = event_target(&event);
+        let (Ok(data), false) = (FormData::new_with_form(&form), sending.get_untracked()) else { return };
+        sending.set(true);
+        problem.set(None);
+        let submission = (submit.0)(Fields(data, form.clone()));
+        spawn_local(async move {
+            let result = submission.await;
+            if resets && result.is_ok() {
+                form.reset();
+            }
+            problem.try_set(result.err().map(|error| error.message));
+            sending.try_set(false);
+        });
+    };
+    view! {
+        // POST, so that a password could never reach the address bar.
+        <form class="form" method="post" on:submit=on_submit>
+            {children()}
+            <div class="form-end">
+                {move || problem.get().map(|text| view! { <Problem text /> })}
+                <button class="button primary" disabled=inert aria-busy=move || sending.get().then_some("true")>
+                    {move || if sending.get() { busy } else { action }}
+                </button>
+            </div>
+        </form>
+    }
+}
+
+#[component]
+pub fn Field(
+    #[prop(into)] label: String,
+    #[prop(into)] name: String,
+    #[prop(default = "text")] kind: &'static str,
+    #[prop(optional, into)] value: Option<String>,
+    #[prop(optional, into)] hint: Option<String>,
+    #[prop(default = "off")] autocomplete: &'static str,
+    #[prop(optional)] optional: bool,
+    #[prop(optional)] autofocus: bool,
+    #[prop(optional_no_strip)] max_length: Option<usize>,
+) -> impl IntoView {
+    view! {
+        <div class="field">
+            <label>
+                <span>{label}</span>
+                <input
+                    type=kind
+                    name=name
+                    value=value
+                    required=!optional
+                    autofocus=autofocus
+                    autocomplete=autocomplete
+                    maxlength=max_length
+                    dir="auto"
+                />
+            </label>
+            {hint.map(|hint| view! { <small>{hint}</small> })}
+        </div>
+    }
+}

@@ -1,0 +1,99 @@
+//! The small set of parts that every screen is made of. Buttons and cards are CSS classes.
+
+mod form;
+mod overlay;
+mod toast;
+
+pub use form::{Field, Fields, Form, Submit};
+use leptos::{prelude::*, task::spawn_local};
+pub use overlay::{Confirm, Dialog, Menu};
+pub use toast::{Toaster, Toasts};
+
+use crate::Result;
+
+#[derive(Clone, Copy)]
+struct Hydrated(RwSignal<bool>);
+
+pub(super) fn provide_hydration_state() {
+    let hydrated = RwSignal::new(false);
+    provide_context(Hydrated(hydrated));
+    Effect::new(move || hydrated.set(true));
+}
+
+/// True until the page's code has loaded. A control that needs it is disabled meanwhile, so that
+/// an early click is never silently lost.
+pub fn use_inert() -> Signal<bool> {
+    let hydrated = use_context::<Hydrated>();
+    Signal::derive(move || hydrated.is_none_or(|Hydrated(hydrated)| !hydrated.get()))
+}
+
+/// Loads a part of a page in the browser, and again whenever what `load` reads changes. It is `None`
+/// at first, then holds the answer to the latest request.
+pub fn use_fetch<T, F>(load: impl Fn() -> F + 'static) -> ReadSignal<Option<Result<T>>>
+where
+    T: Send + Sync + 'static,
+    F: Future<Output = Result<T>> + 'static,
+{
+    let (answer, set_answer) = signal(None);
+    let latest = StoredValue::new(0_u32);
+    Effect::new(move || {
+        latest.update_value(|latest| *latest += 1);
+        let (request, this) = (load(), latest.get_value());
+        spawn_local(async move {
+            let result = request.await;
+            if latest.try_get_value() == Some(this) {
+                set_answer.try_set(Some(result));
+            }
+        });
+    });
+    answer
+}
+
+/// Draws what `use_fetch` gave: a skeleton, the failure, or the content. An equal answer redraws nothing.
+pub fn fetched<T>(
+    answer: ReadSignal<Option<Result<T>>>,
+    draw: impl Fn(T) -> AnyView + Send + 'static,
+) -> AnyView
+where
+    T: Clone + PartialEq + Send + Sync + 'static,
+{
+    let answer = Memo::new(move |_| answer.get());
+    (move || match answer.get() {
+        None => view! { <Skeleton /> }.into_any(),
+        Some(Err(error)) => view! { <Problem text=error.message /> }.into_any(),
+        Some(Ok(content)) => draw(content),
+    })
+    .into_any()
+}
+
+#[component]
+pub fn Icon(icon: icondata_core::Icon) -> impl IntoView {
+    view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true" inner_html=icon.data></svg> }
+}
+
+#[component]
+pub fn EmptyState(
+    icon: icondata_core::Icon,
+    title: &'static str,
+    #[prop(into)] text: String,
+    #[prop(optional)] children: Option<Children>,
+) -> impl IntoView {
+    view! {
+        <div class="empty">
+            <span class="empty-icon"><Icon icon /></span>
+            <h2>{title}</h2>
+            <p>{text}</p>
+            {children.map(|children| children())}
+        </div>
+    }
+}
+
+#[component]
+pub fn Skeleton() -> impl IntoView {
+    view! { <div class="skeleton" role="status" aria-label="Loading"><i></i><i></i><i></i></div> }
+}
+
+#[component]
+pub fn Problem(#[prop(into)] text: String) -> impl IntoView {
+    view! { <p class="problem" role="alert"><Icon icon=icondata_lu::LuCircleAlert /><span>{text}</span></p> }
+}

@@ -1,0 +1,74 @@
+//! The screens, for both the server and the browser.
+
+mod address;
+mod composer;
+mod conversation;
+mod files;
+pub mod kit;
+mod live;
+mod page;
+mod presentations;
+mod projects;
+mod settings;
+mod shell;
+mod sign_in;
+mod surface;
+mod upload;
+mod video;
+mod workspace;
+
+pub use address::Address;
+use leptos::prelude::*;
+use leptos_router::{
+    SsrMode,
+    components::{FlatRoutes, Route, Router},
+    path,
+};
+pub use presentations::Gallery;
+pub use surface::{Panel, Surface};
+pub use upload::upload;
+pub use workspace::Workspace;
+
+use crate::AppError;
+
+/// The whole HTML document, as the server sends it.
+pub fn document(options: LeptosOptions, surfaces: &'static [Surface]) -> impl IntoView {
+    let assets = format!("/{}", options.site_pkg_dir);
+    view! {
+        <!DOCTYPE html>
+        <html lang="en">
+            <head>
+                <meta charset="utf-8" />
+                <meta name="viewport" content="width=device-width, initial-scale=1, interactive-widget=resizes-content" />
+                <title>"AgentWorks"</title>
+                <link rel="icon" href=format!("{assets}/favicon.svg") />
+                <link rel="stylesheet" href=format!("{assets}/app.css") />
+                <AutoReload options=options.clone() />
+                <HydrationScripts options />
+            </head>
+            <body>
+                <App surfaces />
+            </body>
+        </html>
+    }
+}
+
+#[component]
+pub fn App(surfaces: &'static [Surface]) -> impl IntoView {
+    provide_context(surfaces);
+    kit::provide_hydration_state();
+    // `Async` sends each page whole. Streamed out of order, its parts can race with hydration.
+    view! {
+        <kit::Toasts>
+            <Router>
+                <FlatRoutes fallback=|| view! { <page::ErrorPage error=AppError::not_found("page") /> }>
+                    <Route path=path!("/login") view=sign_in::SignInPage ssr=SsrMode::Async />
+                    <Route path=path!("/welcome") view=sign_in::WelcomePage ssr=SsrMode::Async />
+                    <Route path=path!("/settings") view=settings::SettingsPage ssr=SsrMode::Async />
+                    <Route path=path!("/p/:product") view=projects::ProjectsPage ssr=SsrMode::Async />
+                    <Route path=path!("/p/:product/:project") view=workspace::WorkspacePage ssr=SsrMode::Async />
+                </FlatRoutes>
+            </Router>
+        </kit::Toasts>
+    }
+}

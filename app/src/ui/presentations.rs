@@ -1,0 +1,51 @@
+//! Chooses a renderer for each presentation, and lays out those of one kind.
+
+use leptos::prelude::*;
+
+use super::{Address, Workspace, kit::Problem, video::VideoCard};
+use crate::presentations::{POSTER_ROLE, Presentation, video};
+
+fn render(presentation: Presentation) -> AnyView {
+    match (presentation.kind.as_str(), serde_json::from_value(presentation.payload.clone())) {
+        (video::KIND, Ok(video)) => view! { <VideoCard presentation video /> }.into_any(),
+        _ => view! { <Problem text=format!("“{}” cannot be shown by this version.", presentation.title) /> }
+            .into_any(),
+    }
+}
+
+/// The chosen presentation of a kind, or the latest, with the others to choose from under it.
+#[component]
+pub fn Gallery(workspace: Workspace, kind: &'static str, #[prop(into)] empty: ViewFn) -> impl IntoView {
+    let address = Address::current();
+    let item = address.watch("item");
+    let all = Memo::new(move |_| {
+        workspace.presentations.read().iter().filter(|one| one.kind == kind).cloned().collect::<Vec<_>>()
+    });
+    // A memo, so that a video keeps playing while the list around it changes.
+    let chosen = Memo::new(move |_| {
+        let all = all.read();
+        all.iter().find(|one| one.id == *item.read()).or(all.first()).cloned()
+    });
+    // A link to one of them should not hide the next that arrives.
+    Effect::watch(move || all.track(), move |(), _, _| address.replace(&[("item", "")]), false);
+
+    let choice = move |presentation: Presentation| {
+        let poster = presentation
+            .resource(POSTER_ROLE)
+            .map(|poster| view! { <img src=poster.url.clone() alt="" loading="lazy" /> });
+        let (id, linked) = (presentation.id.clone(), presentation.id);
+        let current = move || chosen.read().as_ref().is_some_and(|chosen| chosen.id == id).then_some("true");
+        view! {
+            <li class="card">
+                <a href=move || address.with(&[("item", &linked)]) aria-current=current>
+                    <span class="picture">{poster}</span>
+                    <strong dir="auto">{presentation.title}</strong>
+                </a>
+            </li>
+        }
+    };
+    view! {
+        {move || chosen.get().map_or_else(|| empty.run(), render)}
+        {move || (all.read().len() > 1).then(|| view! { <ul class="grid small">{all.get().into_iter().map(choice).collect_view()}</ul> })}
+    }
+}

@@ -1,0 +1,59 @@
+//! Settings: providers, API tokens and the password.
+
+mod provider;
+mod tokens;
+
+use leptos::prelude::*;
+
+use super::{
+    kit::{Field, Form, Icon, Submit, Toaster},
+    page::{page, set_title},
+    shell::Shell,
+};
+use crate::{
+    accounts::api::change_password,
+    pages::{SettingsData, api::load_settings},
+};
+
+#[component]
+pub fn SettingsPage() -> impl IntoView {
+    page(Resource::new(|| (), |()| load_settings()), |data| view! { <Settings data /> }.into_any())
+}
+
+#[component]
+fn Settings(data: SettingsData) -> impl IntoView {
+    let SettingsData { viewer, providers, tokens } = data;
+    let user = viewer.user.clone();
+    let back = || view! { <a href="/" rel="external"><Icon icon=icondata_lu::LuArrowLeft /><span>"Back to your work"</span></a> };
+    set_title(|| "Settings · AgentWorks".into());
+    view! {
+        <Shell viewer trail=back>
+            <main class="page narrow">
+                <h1>"Settings"</h1>
+                {providers.into_iter().map(|status| view! { <provider::Provider status user=user.clone() /> }).collect_view()}
+                <tokens::Tokens tokens />
+                <Password />
+            </main>
+        </Shell>
+    }
+}
+
+#[component]
+fn Password() -> impl IntoView {
+    let toaster = Toaster::get();
+    let submit = Submit::new(move |fields| async move {
+        change_password(fields.text("current"), fields.text("new"))
+            .await
+            .map(|()| toaster.say("Password changed"))
+    });
+    view! {
+        <section class="section" aria-label="Password">
+            <h2>"Password"</h2>
+            <p class="muted">"Changing it signs you out of your other browsers."</p>
+            <Form submit action="Change password" busy="Changing…" resets=true>
+                <Field label="Current password" name="current" kind="password" autocomplete="current-password" />
+                <Field label="New password" name="new" kind="password" autocomplete="new-password" />
+            </Form>
+        </section>
+    }
+}

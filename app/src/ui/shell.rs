@@ -1,0 +1,96 @@
+//! The frame around every signed-in page: the product switcher and the account menu.
+
+use icondata_lu::{LuCheck, LuChevronDown, LuLogOut, LuSettings};
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::HtmlDocument;
+
+use super::{
+    Surface,
+    kit::{Icon, Menu, Toaster, use_inert},
+};
+use crate::{ProjectId, accounts::api::sign_out, pages::Viewer, paths, profiles::ProductInfo};
+
+const YEAR_SECONDS: u32 = 365 * 86_400;
+
+#[component]
+pub fn Shell(
+    viewer: Viewer,
+    #[prop(optional_no_strip)] product: Option<ProductInfo>,
+    /// Where in the product the page is.
+    #[prop(optional, into)]
+    trail: ViewFnOnce,
+    children: Children,
+) -> impl IntoView {
+    let product = product.or_else(|| viewer.products.first().cloned());
+    let accent = product
+        .as_ref()
+        .and_then(|product| product.accent.as_ref())
+        .map(|colour| format!("--accent:{colour}"));
+    view! {
+        <div class="shell" style=accent.unwrap_or_default()>
+            <header class="topbar">
+                {product.map(|current| view! { <Switcher current products=viewer.products /> })}
+                <nav class="trail" aria-label="Breadcrumb">{trail.run()}</nav>
+                <AccountMenu name=viewer.user.username />
+            </header>
+            {children()}
+        </div>
+    }
+}
+
+#[component]
+fn Switcher(current: ProductInfo, products: Vec<ProductInfo>) -> impl IntoView {
+    let (icon, name) = (Surface::of(&current.id).icon, current.name.clone());
+    let button = move || {
+        view! {
+            <span class="mark"><Icon icon /></span>
+            <span class="product-name">{name}</span>
+            <Icon icon=LuChevronDown />
+        }
+    };
+    let choice = move |product: ProductInfo| {
+        let is_current = product.id == current.id;
+        view! {
+            <a href=paths::product(&product.id) aria-current=is_current.then_some("true")>
+                <span class="mark"><Icon icon=Surface::of(&product.id).icon /></span>
+                <span class="grow">{product.name}</span>
+                {is_current.then(|| view! { <Icon icon=LuCheck /> })}
+            </a>
+        }
+    };
+    view! {
+        <Menu id="products" label=format!("{}: switch product", current.name) class="button quiet switcher" button>
+            {products.into_iter().map(choice).collect_view()}
+        </Menu>
+    }
+}
+
+#[component]
+fn AccountMenu(name: String) -> impl IntoView {
+    let (toaster, inert) = (Toaster::get(), use_inert());
+    let initial: String = name.chars().take(1).flat_map(char::to_uppercase).collect();
+    let leave = move |_| toaster.attempt(async { sign_out().await.map(|()| load_page(paths::LOGIN)) });
+    view! {
+        <Menu id="account" label="Account" class="avatar" button=move || initial>
+            <p class="menu-note">{name}</p>
+            <a href=paths::SETTINGS><Icon icon=LuSettings /><span>"Settings"</span></a>
+            <button disabled=inert on:click=leave><Icon icon=LuLogOut /><span>"Sign out"</span></button>
+        </Menu>
+    }
+}
+
+/// A full load, which leaves nothing of the last user in memory.
+pub fn load_page(url: &str) {
+    let _ = window().location().set_href(url);
+}
+
+/// Has `/` lead back here. It is a cookie so that the server can redirect before any code has loaded.
+pub fn remember_place(product: &str, project: Option<&ProjectId>) {
+    let place = project.map_or_else(|| product.to_owned(), |project| format!("{product}/{project}"));
+    Effect::new(move || {
+        let cookie =
+            format!("{}={place}; Path=/; Max-Age={YEAR_SECONDS}; SameSite=Lax", paths::LAST_PLACE_COOKIE);
+        let _ = document().unchecked_into::<HtmlDocument>().set_cookie(&cookie);
+    });
+}

@@ -1,0 +1,160 @@
+//! A project's page: the conversation, with the product's panels beside it.
+
+use icondata_lu::{LuChevronRight, LuMessageSquare};
+use leptos::prelude::*;
+
+use super::{
+    Address, Panel, Surface,
+    composer::Composer,
+    conversation::Conversation,
+    kit::{Icon, Toaster, use_inert},
+    live,
+    page::{page, route_param, set_title},
+    projects::Rename,
+    shell::{Shell, remember_place},
+};
+use crate::{
+    ProjectId, SessionId,
+    pages::{WorkspaceData, api::load_workspace},
+    paths,
+    presentations::Presentation,
+    projects::{ProjectInfo, api::set_project_archived},
+    sessions::Transcript,
+};
+
+/// The live state of the open project.
+#[derive(Clone, Copy)]
+pub struct Workspace {
+    pub project: RwSignal<ProjectInfo>,
+    pub presentations: RwSignal<Vec<Presentation>>,
+    pub running: Memo<bool>,
+    /// Fires when the project's files may have changed.
+    pub files_changed: Trigger,
+    pub(super) transcript: RwSignal<Transcript>,
+    pub(super) panels: StoredValue<Vec<Panel>>,
+}
+
+impl Workspace {
+    pub fn id(self) -> ProjectId {
+        self.project.with_untracked(|project| project.id.clone())
+    }
+
+    pub(super) fn session(self) -> SessionId {
+        self.project.with_untracked(|project| project.session_id.clone())
+    }
+}
+
+#[component]
+pub fn WorkspacePage() -> impl IntoView {
+    let id = route_param("project");
+    page(Resource::new(move || ProjectId(id.get()), load_workspace), |data| {
+        view! { <Loaded data /> }.into_any()
+    })
+}
+
+#[component]
+fn Loaded(data: WorkspaceData) -> impl IntoView {
+    let WorkspaceData { viewer, product, project, transcript, presentations, has_provider } = data;
+    remember_place(&product.id, Some(&project.id));
+    let surface = Surface::of(&product.id);
+    let transcript = RwSignal::new(transcript);
+    let workspace = Workspace {
+        project: RwSignal::new(project),
+        presentations: RwSignal::new(presentations),
+        running: Memo::new(move |_| transcript.read().running),
+        files_changed: Trigger::new(),
+        transcript,
+        panels: StoredValue::new(product.panels.iter().filter_map(|id| surface.panel(id)).collect()),
+    };
+    let offline = live::follow(workspace);
+    let (chosen, renaming, inert) = (Address::current().watch("panel"), RwSignal::new(false), use_inert());
+    let title = Memo::new(move |_| workspace.project.read().title.clone());
+    let archived = Memo::new(move |_| workspace.project.read().archived);
+
+    let (home, name, placeholder) =
+        (paths::product(&product.id), product.name.clone(), product.placeholder.clone());
+    set_title(move || format!("{} · {name}", title.get()));
+    let trail = move || {
+        view! {
+            <a href=home>"Projects"</a>
+            <Icon icon=LuChevronRight />
+            <h1><button title="Rename" dir="auto" disabled=inert on:click=move |_| renaming.set(true)>{title}</button></h1>
+        }
+    };
+    let foot = move || match archived.get() {
+        true => view! { <Archived workspace /> }.into_any(),
+        false => view! { <Composer workspace placeholder=placeholder.clone() has_provider /> }.into_any(),
+    };
+    let rename = move || {
+        let (project, on_renamed) =
+            (workspace.project.get_untracked(), move |project| workspace.project.set(project));
+        view! { <Rename project on_renamed on_close=move || renaming.set(false) /> }
+    };
+    view! {
+        <Shell viewer product=Some(product) trail>
+            // A narrow screen shows the conversation until a panel is chosen; a wide one shows both.
+            <main class="workspace" class:on-panel=move || !chosen.read().is_empty()>
+                <section class="chat" aria-label="Conversation">
+                    <Conversation workspace starter=surface.starter />
+                    <p class="offline" role="status">{move || offline.get().then_some("Reconnecting…")}</p>
+                    {foot}
+                </section>
+                <Panels workspace chosen />
+            </main>
+            {move || renaming.get().then(rename)}
+            {(surface.dialogs)(Some(workspace))}
+        </Shell>
+    }
+}
+
+#[component]
+fn Panels(workspace: Workspace, chosen: Memo<String>) -> impl IntoView {
+    let (address, panels) = (Address::current(), workspace.panels);
+    let open = Memo::new(move |_| {
+        panels.read_value().iter().position(|panel| *chosen.read() == panel.id).unwrap_or(0)
+    });
+    let tab = move |(index, panel): (usize, Panel)| {
+        let count = move || {
+            let count = workspace
+                .presentations
+                .read()
+                .iter()
+                .filter(|shown| Some(&*shown.kind) == panel.presents)
+                .count();
+            (count > 0).then(|| view! { <span class="count">{count}</span> })
+        };
+        view! {
+            <a href=move || address.with(&[("panel", panel.id)]) aria-current=move || (open.get() == index).then_some("page")>
+                <Icon icon=panel.icon /><span>{panel.title}</span>{count}
+            </a>
+        }
+    };
+    view! {
+        <nav class="tabs workspace-tabs" aria-label="Panels">
+            <a class="chat-tab" href=move || address.with(&[("panel", "")])><Icon icon=LuMessageSquare /><span>"Chat"</span></a>
+            {panels.get_value().into_iter().enumerate().map(tab).collect_view()}
+        </nav>
+        {move || {
+            let panel = panels.read_value().get(open.get()).copied()?;
+            Some(view! { <section class="panel" aria-label=panel.title>{untrack(|| (panel.view)(workspace))}</section> })
+        }}
+    }
+}
+
+#[component]
+fn Archived(workspace: Workspace) -> impl IntoView {
+    let toaster = Toaster::get();
+    let restore = move |_| {
+        let restored = set_project_archived(workspace.id(), false);
+        toaster
+            .attempt(async move { restored.await.map(|project| drop(workspace.project.try_set(project))) });
+    };
+    view! {
+        <div class="composer-area">
+            <p class="notice">
+                <span class="grow">"This project is archived."</span>
+                <button class="button" disabled=use_inert() on:click=restore>"Restore"</button>
+            </p>
+        </div>
+    }
+}

@@ -1,0 +1,101 @@
+//! The dialog that fills in a template.
+
+use agentworks_app::{
+    Result, paths,
+    projects::{ProjectInfo, api::create_project},
+    ui::{
+        Address, Workspace,
+        kit::{Dialog, Field, Fields, Form, Submit, fetched, use_fetch},
+        upload,
+    },
+};
+use leptos::prelude::*;
+
+use super::{TEMPLATE, picker::Picker};
+use crate::templates::{
+    BRAND, FormField, Input, TemplateInfo,
+    api::{list_templates, make_from_template},
+    video_title,
+};
+
+pub fn dialog(workspace: Option<Workspace>) -> AnyView {
+    let address = Address::current();
+    let chosen = address.watch(TEMPLATE);
+    let open = move || {
+        let id = chosen.get();
+        let content = fetched(use_fetch(list_templates), move |templates| {
+            match templates.into_iter().find(|template| template.id == id) {
+                Some(template) => view! { <TemplateForm template workspace /> }.into_any(),
+                None => view! { <Picker /> }.into_any(),
+            }
+        });
+        view! {
+            <Dialog title="Start from a template" wide=true on_close=move || address.replace(&[(TEMPLATE, "")])>{content}</Dialog>
+        }
+    };
+    (move || (!chosen.read().is_empty()).then(open)).into_any()
+}
+
+#[component]
+fn TemplateForm(template: TemplateInfo, workspace: Option<Workspace>) -> impl IntoView {
+    let address = Address::current();
+    // From the Projects page the form makes a project, and only one however often it is corrected.
+    let project = StoredValue::new(workspace.map(|workspace| workspace.project.get_untracked()));
+    let TemplateInfo { title, description, fields, .. } = template.clone();
+    let submit = Submit::new(move |fields| {
+        let template = template.clone();
+        async move {
+            let target = match project.get_value() {
+                Some(existing) => existing,
+                None => {
+                    create_project(crate::ID.into(), video_title(&template.title, &fields.text(BRAND)))
+                        .await?
+                }
+            };
+            project.try_set_value(Some(target.clone()));
+            make(&target, template, &fields).await?;
+            address.go(paths::project(crate::ID, &target.id));
+            Ok(())
+        }
+    });
+    view! {
+        <div><h3>{title}</h3><p class="muted">{description}</p></div>
+        <Form submit action="Make video" busy="Starting…">
+            <div class="columns">{fields.into_iter().map(field).collect_view()}</div>
+        </Form>
+    }
+}
+
+async fn make(project: &ProjectInfo, template: TemplateInfo, fields: &Fields) -> Result<()> {
+    let mut values = Vec::new();
+    for FormField { id, .. } in template.fields {
+        let value = match fields.file(&id) {
+            Some(file) => upload(&project.id, &file, |_| ()).await?,
+            None => fields.text(&id),
+        };
+        values.push((id, value));
+    }
+    make_from_template(project.id.clone(), template.id, values).await
+}
+
+fn field(FormField { id: name, label, default: value, input }: FormField) -> AnyView {
+    match input {
+        Input::Text { max_length } => {
+            let optional = name != BRAND;
+            view! { <Field label name value max_length optional /> }.into_any()
+        }
+        Input::Colour => view! { <Field label name value kind="color" optional=true /> }.into_any(),
+        Input::Image => view! {
+            <div class="field"><label><span>{label}</span><input type="file" name=name accept=".png,.jpg,.jpeg,.svg,.webp,.gif,.avif" /></label></div>
+        }
+        .into_any(),
+        Input::Choice(choices) => {
+            let option = |(choice, label): (String, String)| {
+                let selected = choice == value;
+                view! { <option value=choice selected=selected>{label}</option> }
+            };
+            let options = choices.into_iter().map(option).collect_view();
+            view! { <div class="field"><label><span>{label}</span><select name=name>{options}</select></label></div> }.into_any()
+        }
+    }
+}

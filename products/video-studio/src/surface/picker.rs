@@ -1,0 +1,37 @@
+//! The templates, as cards that open their forms.
+
+use agentworks_app::{
+    paths,
+    ui::{
+        Address,
+        kit::{fetched, use_fetch},
+    },
+};
+use leptos::prelude::*;
+
+use super::TEMPLATE;
+use crate::templates::{TemplateInfo, api::list_templates};
+
+#[component]
+pub fn Picker() -> impl IntoView {
+    let address = Address::current();
+    let card = move |TemplateInfo { id, title, description, .. }| {
+        let poster = poster_url(&id);
+        view! {
+            <li class="card">
+                <a href=move || address.with(&[(TEMPLATE, &id)])>
+                    <span class="picture"><img src=poster alt="" /></span>
+                    <strong>{title}</strong>
+                    <small>{description}</small>
+                </a>
+            </li>
+        }
+    };
+    fetched(use_fetch(list_templates), move |templates| {
+        view! { <ul class="grid templates">{templates.into_iter().map(card).collect_view()}</ul> }.into_any()
+    })
+}
+
+fn poster_url(template: &str) -> String {
+    paths::library_file(crate::ID, &format!("templates/{template}/poster.jpg"))
+}

@@ -1,0 +1,26 @@
+//! Server functions for templates.
+
+#[cfg(feature = "ssr")]
+use agentworks_app::request::as_actor;
+use agentworks_app::{AppError, ProjectId};
+use leptos::{prelude::*, server_fn::codec::Json};
+
+use super::TemplateInfo;
+
+#[server(prefix = "/api/ui", endpoint = "list_templates", input = Json)]
+pub async fn list_templates() -> Result<Vec<TemplateInfo>, AppError> {
+    as_actor(|_, _| async { Ok(super::Template::all()?.iter().map(super::Template::info).collect()) }).await
+}
+
+/// An image's value is a path in the project.
+#[server(prefix = "/api/ui", endpoint = "make_from_template", input = Json)]
+pub async fn make_from_template(
+    project: ProjectId,
+    template: String,
+    values: Vec<(String, String)>,
+) -> Result<(), AppError> {
+    as_actor(|platform, actor| async move {
+        super::job::start(&platform, &actor, &project, &template, &values).await
+    })
+    .await
+}

@@ -1,0 +1,50 @@
+//! Ready-made compositions that a form fills in, with no agent.
+
+pub mod api;
+#[cfg(feature = "ssr")]
+mod job;
+#[cfg(feature = "ssr")]
+mod template;
+
+use serde::{Deserialize, Serialize};
+#[cfg(feature = "ssr")]
+pub use template::{FOLDER, Filled, Template};
+
+/// The variable that names a template's video and project.
+pub const BRAND: &str = "brand";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TemplateInfo {
+    pub id: String,
+    pub title: String,
+    pub description: String,
+    pub fields: Vec<FormField>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FormField {
+    pub id: String,
+    pub label: String,
+    pub default: String,
+    pub input: Input,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Input {
+    Text {
+        max_length: Option<usize>,
+    },
+    Colour,
+    Image,
+    /// Values with their labels.
+    Choice(Vec<(String, String)>),
+}
+
+/// What a filled-in template is called.
+pub fn video_title(template: &str, brand: &str) -> String {
+    if brand.trim().is_empty() {
+        template.into()
+    } else {
+        format!("{} {}", brand.trim(), template.to_lowercase())
+    }
+}

@@ -1,0 +1,128 @@
+//! Builds the site that the binary embeds: the stylesheet, the font, static files and, in a release
+//! build, the WASM. Each is compressed here, once.
+
+use std::{
+    env,
+    fmt::Write as _,
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::{Context, Result, ensure};
+use sha2::{Digest, Sha256};
+
+const FONT_SUBSETS: [&str; 5] = ["latin", "latin-ext", "cyrillic", "greek", "vietnamese"];
+/// What the WASM is built from.
+const FRONTEND_SOURCES: [&str; 4] = ["app/src", "frontend", "products", "Cargo.lock"];
+
+fn main() -> Result<()> {
+    let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("..");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+
+    let mut files = vec![("app.css".to_owned(), stylesheet(&root)?)];
+    for path in watched_files(&root.join("public"))? {
+        files.push((file_name(&path), fs::read(path)?));
+    }
+    let fonts = npm_fetch::install(&root.join("server/web"))?.join("@fontsource-variable/inter/files");
+    for subset in FONT_SUBSETS {
+        let font = fonts.join(format!("inter-{subset}-wght-normal.woff2"));
+        files.push((format!("inter-{subset}.woff2"), fs::read(font)?));
+    }
+    // Checks, lints and native tests stay quick, and work where there is no WASM toolchain.
+    if env::var("PROFILE")? == "release" {
+        files.extend(frontend(&root, &out)?);
+    }
+    embed(&files, &out)
+}
+
+fn stylesheet(root: &Path) -> Result<Vec<u8>> {
+    let sheets = watched_files(&root.join("style"))?.into_iter().map(fs::read);
+    Ok(sheets.collect::<Result<Vec<_>, _>>()?.concat())
+}
+
+fn watched_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    println!("cargo::rerun-if-changed={}", folder.display());
+    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into()
+}
+
+fn frontend(root: &Path, out: &Path) -> Result<Vec<(String, Vec<u8>)>> {
+    for source in FRONTEND_SOURCES {
+        println!("cargo::rerun-if-changed={}", root.join(source).display());
+    }
+    // A target folder of its own, because the build that runs this script holds the lock on its own.
+    let target = out.ancestors().nth(3).context("OUT_DIR is not in a target folder")?.join("frontend");
+    let built = Command::new(env::var("CARGO")?)
+        .args(["build", "--locked", "--package", "agentworks-frontend", "--profile", "wasm"])
+        .args(["--target", "wasm32-unknown-unknown", "--target-dir"])
+        .arg(&target)
+        .current_dir(root)
+        // The outer build's flags are for the host, and `cargo install` reads no config file.
+        .env("CARGO_ENCODED_RUSTFLAGS", "--cfg=erase_components")
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .status()?;
+    ensure!(built.success(), "the WASM build failed. It needs: rustup target add wasm32-unknown-unknown");
+
+    let bound = out.join("bindgen");
+    wasm_bindgen_cli_support::Bindgen::new()
+        .input_path(target.join("wasm32-unknown-unknown/wasm/agentworks_frontend.wasm"))
+        .out_name("agentworks")
+        .web(true)?
+        .remove_name_section(true)
+        .remove_producers_section(true)
+        .generate(&bound)?;
+    let wasm = bound.join("agentworks_bg.wasm");
+    match Command::new("wasm-opt").arg("-Oz").arg(&wasm).arg("-o").arg(&wasm).args(WASM_FEATURES).status() {
+        Ok(status) => ensure!(status.success(), "wasm-opt failed"),
+        Err(_) => {
+            println!("cargo::warning=wasm-opt (binaryen) is not installed, so the WASM is a little larger")
+        }
+    }
+    Ok(vec![
+        ("agentworks.wasm".into(), fs::read(wasm)?),
+        ("agentworks.js".into(), fs::read(bound.join("agentworks.js"))?),
+    ])
+}
+
+/// Those that rustc turns on by default.
+const WASM_FEATURES: [&str; 6] = [
+    "--enable-bulk-memory",
+    "--enable-multivalue",
+    "--enable-mutable-globals",
+    "--enable-nontrapping-float-to-int",
+    "--enable-reference-types",
+    "--enable-sign-ext",
+];
+
+/// Writes `site.rs`: each file in three encodings, and a hash of them all for their address.
+fn embed(files: &[(String, Vec<u8>)], out: &Path) -> Result<()> {
+    let (mut hash, mut table) = (Sha256::new(), String::new());
+    for (name, bytes) in files {
+        hash.update(bytes);
+        let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+        let mut brotli = brotli::CompressorWriter::new(Vec::new(), 1 << 16, 10, 22);
+        gzip.write_all(bytes)?;
+        brotli.write_all(bytes)?;
+        write!(table, "Asset {{ name: {name:?},")?;
+        for (field, encoded) in
+            [("plain", bytes.clone()), ("gzip", gzip.finish()?), ("brotli", brotli.into_inner())]
+        {
+            let path = out.join(format!("{name}.{field}"));
+            fs::write(&path, encoded)?;
+            write!(table, " {field}: include_bytes!({path:?}),")?;
+        }
+        table.push_str(" },\n");
+    }
+    let version = hex::encode(&hash.finalize()[..6]);
+    Ok(fs::write(
+        out.join("site.rs"),
+        format!("const VERSION: &str = {version:?};\nstatic ASSETS: &[Asset] = &[\n{table}];"),
+    )?)
+}

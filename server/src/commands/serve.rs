@@ -1,0 +1,73 @@
+//! `agentworks serve`.
+
+use std::net::{Ipv4Addr, SocketAddr};
+
+use agentworks_app::{Platform, Store, paths};
+use agentworks_sandbox::Sandbox;
+use anyhow::{Result, anyhow};
+use axum::{http::Uri, serve::ListenerExt};
+use tokio::net::TcpListener;
+
+use crate::http;
+
+#[derive(clap::Args)]
+pub struct Serve {
+    /// The address to listen on; 0.0.0.0 opens the app to your network
+    #[arg(long, default_value = "127.0.0.1")]
+    host: String,
+    /// The port to listen on; 0 picks a free one
+    #[arg(long, default_value_t = 8420)]
+    port: u16,
+    /// The address that users open, when a proxy stands in front; https makes login cookies Secure
+    #[arg(long, env = "AGENTWORKS_PUBLIC_URL", value_name = "URL", value_parser = origin)]
+    public_url: Option<String>,
+}
+
+impl Serve {
+    pub async fn run(self, store: Store) -> Result<()> {
+        let Self { host, port, public_url } = self;
+        let listener = TcpListener::bind((host.as_str(), port)).await.map_err(|error| {
+            anyhow!("Cannot listen on {host}:{port}: {error}. Choose another address with --host or --port.")
+        })?;
+        // Tools have a listener of their own, which no proxy or network reaches.
+        let tools = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let tools_url = format!("http://{}{}", tools.local_addr()?, http::mcp::PATH);
+
+        let platform = Platform::start(store.clone(), agentworks_products::built_in(), tools_url).await?;
+        let app = http::router(platform.clone(), store.db, public_url.as_deref()).await?;
+        if let Err(problem) = Sandbox::check().await {
+            tracing::warn!("{problem}. Until then agents and renders are refused");
+        }
+
+        let mut address = listener.local_addr()?;
+        if address.ip().is_unspecified() {
+            address.set_ip(Ipv4Addr::LOCALHOST.into());
+        }
+        let url = public_url.unwrap_or_else(|| format!("http://{address}"));
+        let welcome = platform.accounts.issue_setup_token().await?.map(|token| {
+            format!(
+                "\nCreate the first account with this one-time link:\n{url}{}?token={token}",
+                paths::WELCOME
+            )
+        });
+        println!("AgentWorks is running at {url}{}", welcome.unwrap_or_default());
+
+        // Streamed events are small, and must not wait for more to fill a packet.
+        let no_delay = |stream: &mut tokio::net::TcpStream| drop(stream.set_nodelay(true));
+        let web =
+            axum::serve(listener.tap_io(no_delay), app.into_make_service_with_connect_info::<SocketAddr>());
+        tokio::select! {
+            served = web => Ok(served?),
+            served = axum::serve(tools.tap_io(no_delay), http::mcp::router(platform)) => Ok(served?),
+            asked = super::asked_to_stop() => asked,
+        }
+    }
+}
+
+fn origin(text: &str) -> Result<String, &'static str> {
+    let uri: Uri = text.parse().map_err(|_| "that is not a URL")?;
+    match (uri.scheme_str(), uri.authority(), uri.path()) {
+        (Some(scheme @ ("http" | "https")), Some(host), "" | "/") => Ok(format!("{scheme}://{host}")),
+        _ => Err("give a scheme and a host with no path, such as https://studio.example.com"),
+    }
+}

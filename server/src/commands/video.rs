@@ -1,0 +1,148 @@
+//! `agentworks render` and `agentworks check`.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use agentworks_video::{Expectations, Quality, RenderJob, Rendered, Size, variables};
+use anyhow::{Result, anyhow, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::{Map, Value};
+use video_studio::{
+    templates::Template,
+    tools::{driver, findings, report_files},
+};
+
+#[derive(clap::Args)]
+pub struct Render {
+    /// The folder that holds the composition's index.html
+    #[arg(required_unless_present = "template", conflicts_with = "template")]
+    dir: Option<PathBuf>,
+    /// Fill in, render and check a template: launch-teaser, feature-explainer or numbers
+    #[arg(long, value_name = "NAME")]
+    template: Option<String>,
+    /// The MP4 file to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Frames a second, from 24 to 60 [default: the composition's, or 30]
+    #[arg(long, value_name = "N")]
+    fps: Option<f64>,
+    /// draft, standard or high
+    #[arg(long, default_value = "standard")]
+    quality: Quality,
+    /// Set one of the composition's variables; a template's logo is a file's path
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = pair)]
+    values: Vec<(String, String)>,
+}
+
+impl Render {
+    pub async fn run(self) -> Result<()> {
+        let output = self.output.display();
+        let is_mp4 = self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mp4"));
+        ensure!(is_mp4, "The output's name must end in .mp4: {output}");
+        let Rendered { size, fps, frames, capture, .. } = match (&self.template, &self.dir) {
+            (Some(name), _) => self.render_template(name).await?,
+            (None, dir) => self.render_folder(dir.as_deref().unwrap_or(Path::new("."))).await?,
+        };
+        eprintln!("Wrote {output}: {size}, {fps} fps, {frames} frames, by {capture}.");
+        Ok(())
+    }
+
+    async fn render_folder(&self, dir: &Path) -> Result<Rendered> {
+        let page = dir.join("index.html");
+        let html = fs::read_to_string(&page)
+            .map_err(|error| anyhow!("{} cannot be read: {error}", page.display()))?;
+        self.render(dir, variables::from_text(&variables::declared(&html)?, &self.values)?).await
+    }
+
+    async fn render_template(&self, name: &str) -> Result<Rendered> {
+        let filled = Template::named(name)?.fill(&self.values)?;
+        let folder = tempfile::tempdir()?;
+        for (name, bytes) in filled.files {
+            fs::write(folder.path().join(name), bytes)?;
+        }
+        for (name, source) in filled.images {
+            fs::copy(&source, folder.path().join(name))
+                .map_err(|error| anyhow!("{source} cannot be read: {error}"))?;
+        }
+        let rendered = self.render(folder.path(), Map::new()).await?;
+        let report = agentworks_video::check(&self.output, &Expectations::default()).await?.report;
+        ensure!(
+            report.passed(),
+            "{} did not pass the quality check. {}",
+            self.output.display(),
+            findings(&report)
+        );
+        Ok(rendered)
+    }
+
+    async fn render(&self, root: &Path, variables: Map<String, Value>) -> Result<Rendered> {
+        let Self { output, fps, quality, .. } = self;
+        let job = RenderJob {
+            root: root.into(),
+            composition: None,
+            output: output.clone(),
+            fps: *fps,
+            quality: *quality,
+            variables,
+        };
+        // It draws only on a terminal.
+        let bar = ProgressBar::no_length()
+            .with_style(ProgressStyle::with_template("Rendering {wide_bar} {pos} of {len} frames")?);
+        let rendered = agentworks_video::render(&driver()?, &job, |progress| {
+            bar.set_length(progress.frames.into());
+            bar.set_position(progress.frames_done.into());
+        })
+        .await;
+        bar.finish_and_clear();
+        Ok(rendered?)
+    }
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(key, value)| (key.trim().into(), value.into())).ok_or("write it as KEY=VALUE")
+}
+
+#[derive(clap::Args)]
+pub struct Check {
+    file: PathBuf,
+    /// Print the quality report as JSON
+    #[arg(long)]
+    json: bool,
+    /// The length that it should have
+    #[arg(long, value_name = "SECONDS")]
+    duration: Option<f64>,
+    /// The size that it should have
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
+    /// Declare that 2 seconds or more of black are intended
+    #[arg(long, value_name = "REASON")]
+    intended_black: Option<String>,
+    /// Declare that a picture that never changes is intended
+    #[arg(long, value_name = "REASON")]
+    intended_still: Option<String>,
+    /// Also write the report, the contact sheet and the sampled frames to this folder
+    #[arg(long, value_name = "DIR")]
+    report_dir: Option<PathBuf>,
+}
+
+impl Check {
+    pub async fn run(self) -> Result<()> {
+        let Self { file, json, duration, size, intended_black, intended_still, report_dir } = self;
+        let expectations = Expectations { duration_seconds: duration, size, intended_black, intended_still };
+        let checked = agentworks_video::check(&file, &expectations)
+            .await
+            .map_err(|error| anyhow!("{}: {error}", file.display()))?;
+        let report = serde_json::to_string_pretty(&checked.report)?;
+        println!("{}", if json { report.clone() } else { findings(&checked.report) });
+        if let Some(folder) = report_dir {
+            fs::create_dir_all(&folder)?;
+            for (name, bytes) in report_files(&checked, report.as_bytes()) {
+                fs::write(folder.join(name), bytes)?;
+            }
+        }
+        ensure!(checked.report.passed(), "{} did not pass the quality check.", file.display());
+        Ok(())
+    }
+}

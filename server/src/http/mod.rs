@@ -1,0 +1,98 @@
+//! The routes, and the layers that every request passes.
+
+mod download;
+mod events;
+mod files;
+pub mod mcp;
+mod pages;
+mod rest;
+mod site;
+
+use agentworks_app::{AppError, ErrorCode, Platform};
+use anyhow::Result;
+use axum::{
+    Router,
+    body::to_bytes,
+    http::{Extensions, HeaderMap, HeaderValue, StatusCode, Version, header},
+    middleware::map_response,
+    response::{IntoResponse, Response},
+};
+use sqlx::SqlitePool;
+use tower_http::{
+    compression::{CompressionLayer, DefaultPredicate, Predicate},
+    csrf::CsrfLayer,
+    limit::RequestBodyLimitLayer,
+};
+use tower_sessions::{
+    ExpiredDeletion, Expiry, SessionManagerLayer,
+    cookie::{SameSite, time::Duration},
+};
+use tower_sessions_sqlx_store::SqliteStore;
+
+/// For every request but an upload.
+const MAX_BODY_BYTES: usize = 2 << 20;
+const LOGIN_DAYS: i64 = 30;
+
+pub async fn router(platform: Platform, db: SqlitePool, public_url: Option<&str>) -> Result<Router> {
+    let logins = SqliteStore::new(db);
+    logins.migrate().await?;
+    logins.delete_expired().await?;
+    let logins = SessionManagerLayer::new(logins)
+        .with_name("agentworks_login")
+        .with_same_site(SameSite::Lax)
+        .with_secure(public_url.is_some_and(|url| url.starts_with("https://")))
+        .with_expiry(Expiry::OnInactivity(Duration::days(LOGIN_DAYS)));
+    let csrf = public_url.into_iter().try_fold(CsrfLayer::new(), CsrfLayer::add_trusted_origin)?;
+
+    let small = rest::router()
+        .merge(events::router())
+        .with_state(platform.clone())
+        .merge(pages::router(platform.clone()))
+        .layer(RequestBodyLimitLayer::new(MAX_BODY_BYTES))
+        .layer(CompressionLayer::new().compress_when(DefaultPredicate::new().and(is_success)));
+    let all = small.merge(files::router().with_state(platform)).layer(logins).merge(site::router());
+    Ok(all.layer(csrf).layer(map_response(finish)))
+}
+
+/// Errors stay uncompressed, so that `uniform_error` can read them.
+fn is_success(status: StatusCode, _: Version, _: &HeaderMap, _: &Extensions) -> bool {
+    status.is_success()
+}
+
+async fn finish(response: Response) -> Response {
+    let mut response = uniform_error(response).await;
+    let defaults = [
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::REFERRER_POLICY, "same-origin"),
+        (header::CACHE_CONTROL, "no-store"),
+    ];
+    for (name, value) in defaults {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}
+
+/// Gives the refusals of extractors and layers, which are plain text or empty, the shape of our own.
+async fn uniform_error(response: Response) -> Response {
+    let status = response.status();
+    let is_plain = response
+        .headers()
+        .get(header::CONTENT_TYPE)
+        .is_none_or(|kind| kind.as_bytes().starts_with(b"text/plain"));
+    if !status.is_client_error() || !is_plain {
+        return response;
+    }
+    let (mut parts, body) = response.into_parts();
+    let text = to_bytes(body, MAX_BODY_BYTES).await.ok().filter(|text| !text.is_empty());
+    let error = match (status, text) {
+        (StatusCode::FORBIDDEN, _) => ErrorCode::Forbidden.because("Requests from other sites are refused."),
+        (StatusCode::PAYLOAD_TOO_LARGE, _) => {
+            ErrorCode::TooLarge.because(format!("The request is over {} MB.", MAX_BODY_BYTES >> 20))
+        }
+        (_, Some(text)) => AppError::invalid(String::from_utf8_lossy(&text)),
+        (_, None) => AppError::invalid(status.canonical_reason().unwrap_or_default()),
+    };
+    parts.headers.remove(header::CONTENT_LENGTH);
+    parts.headers.remove(header::CONTENT_TYPE);
+    (parts, error).into_response()
+}

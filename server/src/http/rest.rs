@@ -1,0 +1,199 @@
+//! The JSON routes for outside programs. Each finds the actor and calls a service.
+
+use agentworks_app::{
+    Platform, ProjectId, Result, SessionId,
+    accounts::{Actor, User},
+    presentations::Presentation,
+    projects::ProjectInfo,
+    providers::ProviderStatus,
+    request::Visitor,
+    sessions::{Message, SessionStatus},
+};
+use axum::{
+    Json, Router,
+    extract::{Path, Query, State},
+    response::IntoResponse,
+    routing::{get, post, put},
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+type App = State<Platform>;
+
+pub fn router() -> Router<Platform> {
+    Router::new()
+        .route(
+            "/api/health",
+            get(async || Json(json!({"status": "ok", "version": env!("CARGO_PKG_VERSION")}))),
+        )
+        .route("/api/auth/login", post(login))
+        .route(
+            "/api/auth/logout",
+            post(async |visitor: Visitor| visitor.sign_out().await.map(|()| Json(json!({})))),
+        )
+        .route("/api/auth/me", get(async |actor: Actor| Json(actor.user().clone())))
+        .route("/api/providers", get(providers))
+        .route("/api/providers/{id}", put(save_key).delete(disconnect))
+        .route("/api/products", get(products))
+        .route("/api/projects", get(projects).post(create_project))
+        .route("/api/projects/{id}", get(project).patch(change_project))
+        .route("/api/projects/{id}/presentations", get(presentations))
+        .route("/api/projects/{id}/db/query", post(query_database))
+        .route("/api/query", post(query))
+        .route("/api/sessions/{id}", get(session))
+        .route("/api/sessions/{id}/cancel", post(cancel))
+}
+
+#[derive(Deserialize)]
+struct Login {
+    username: String,
+    password: String,
+}
+
+async fn login(State(platform): App, visitor: Visitor, Json(login): Json<Login>) -> Result<Json<User>> {
+    let actor = platform.accounts.verify(&login.username, login.password, visitor.address).await?;
+    visitor.sign_in(&actor).await?;
+    Ok(Json(actor.user().clone()))
+}
+
+async fn providers(State(platform): App, actor: Actor) -> Result<Json<Vec<ProviderStatus>>> {
+    platform.providers.list(&actor).await.map(Json)
+}
+
+#[derive(Deserialize)]
+struct Key {
+    api_key: String,
+    base_url: Option<String>,
+}
+
+async fn save_key(
+    State(platform): App,
+    actor: Actor,
+    Path(id): Path<String>,
+    Json(key): Json<Key>,
+) -> Result<Json<ProviderStatus>> {
+    platform.providers.save_key(&actor, &id, &key.api_key, &key.base_url.unwrap_or_default()).await.map(Json)
+}
+
+async fn disconnect(
+    State(platform): App,
+    actor: Actor,
+    Path(id): Path<String>,
+) -> Result<Json<ProviderStatus>> {
+    platform.providers.disconnect(&actor, &id).await.map(Json)
+}
+
+async fn products(State(platform): App, actor: Actor) -> Json<Vec<Value>> {
+    Json(
+        platform
+            .profiles
+            .products(&actor)
+            .iter()
+            .map(|one| json!({"id": one.id, "name": one.name}))
+            .collect(),
+    )
+}
+
+#[derive(Deserialize)]
+struct Filter {
+    product: Option<String>,
+}
+
+async fn projects(
+    State(platform): App,
+    actor: Actor,
+    Query(filter): Query<Filter>,
+) -> Result<Json<Vec<ProjectInfo>>> {
+    platform.projects.list(&actor, filter.product.as_deref()).await.map(Json)
+}
+
+#[derive(Deserialize)]
+struct NewProject {
+    product: String,
+    title: String,
+}
+
+async fn create_project(
+    State(platform): App,
+    actor: Actor,
+    Json(new): Json<NewProject>,
+) -> Result<Json<ProjectInfo>> {
+    platform.projects.create(&actor, &new.product, &new.title).await.map(Json)
+}
+
+async fn project(State(platform): App, actor: Actor, Path(id): Path<ProjectId>) -> Result<Json<ProjectInfo>> {
+    Ok(Json(platform.projects.open(&actor, &id).await?.info))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Change {
+    title: Option<String>,
+    archived: Option<bool>,
+}
+
+async fn change_project(
+    app: App,
+    actor: Actor,
+    id: Path<ProjectId>,
+    Json(change): Json<Change>,
+) -> Result<Json<ProjectInfo>> {
+    if let Some(title) = change.title {
+        app.projects.rename(&actor, &id, &title).await?;
+    }
+    if let Some(archived) = change.archived {
+        app.sessions.set_archived(&actor, &id, archived).await?;
+    }
+    project(app, actor, id).await
+}
+
+async fn presentations(
+    State(platform): App,
+    actor: Actor,
+    Path(id): Path<ProjectId>,
+) -> Result<Json<Vec<Presentation>>> {
+    platform.presentations.list(&actor, &id).await.map(Json)
+}
+
+#[derive(Deserialize)]
+struct Sql {
+    sql: String,
+}
+
+async fn query_database(
+    State(platform): App,
+    actor: Actor,
+    Path(id): Path<ProjectId>,
+    Json(body): Json<Sql>,
+) -> Result<impl IntoResponse> {
+    platform.projects.open(&actor, &id).await?.query(body.sql).await.map(Json)
+}
+
+#[derive(Deserialize)]
+struct NewMessage {
+    session_id: SessionId,
+    message: String,
+    message_id: String,
+    #[serde(default)]
+    attachments: Vec<String>,
+}
+
+async fn query(State(platform): App, actor: Actor, Json(new): Json<NewMessage>) -> Result<Json<Value>> {
+    let NewMessage { session_id, message: text, message_id, attachments } = new;
+    let reply = json!({"session_id": session_id, "message_id": message_id});
+    platform.sessions.send(&actor, &session_id, Message { message_id, text, attachments }).await?;
+    Ok(Json(reply))
+}
+
+async fn session(
+    State(platform): App,
+    actor: Actor,
+    Path(id): Path<SessionId>,
+) -> Result<Json<SessionStatus>> {
+    platform.sessions.status(&actor, &id).await.map(Json)
+}
+
+async fn cancel(app: App, actor: Actor, id: Path<SessionId>) -> Result<Json<SessionStatus>> {
+    app.sessions.stop(&actor, &id).await?;
+    session(app, actor, id).await
+}

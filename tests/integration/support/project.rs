@@ -1,0 +1,141 @@
+//! A Video Studio project, and turns in which the test plays the model.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use reqwest::Method;
+use scripted_model::{Reply as ModelReply, ScriptedModel};
+use serde_json::{Value, json};
+
+use super::{Client, Reply, eventually};
+
+pub fn say(text: &str) -> ModelReply {
+    ModelReply { text: Some(text.into()), ..Default::default() }
+}
+
+pub fn call(tool: &str, input: Value) -> ModelReply {
+    ModelReply { tool: Some(tool.into()), input, ..Default::default() }
+}
+
+/// A tool's result as the model received it.
+#[derive(Debug)]
+pub struct ToolResult {
+    pub text: String,
+    pub is_error: bool,
+    pub has_image: bool,
+}
+
+impl ToolResult {
+    #[track_caller]
+    pub fn succeeded_with(&self, words: &str) {
+        assert!(!self.is_error && self.text.contains(words), "wanted success with {words:?}: {self:?}");
+    }
+
+    #[track_caller]
+    pub fn failed_with(&self, words: &str) {
+        assert!(self.is_error && self.text.contains(words), "wanted failure with {words:?}: {self:?}");
+    }
+}
+
+pub struct Project {
+    pub id: String,
+    pub session: String,
+    pub owner: Client,
+    model: ScriptedModel,
+    sent: AtomicU32,
+}
+
+impl Project {
+    pub async fn create(owner: &Client, model: &ScriptedModel) -> Self {
+        let project =
+            owner.post("/api/projects", json!({"product": "video-studio", "title": "Launch"})).await.ok();
+        let text = |key: &str| project[key].as_str().unwrap().to_owned();
+        Self {
+            id: text("id"),
+            session: text("session_id"),
+            owner: owner.clone(),
+            model: model.clone(),
+            sent: 0.into(),
+        }
+    }
+
+    pub fn url(&self, rest: &str) -> String {
+        format!("/api/projects/{}/{rest}", self.id)
+    }
+
+    pub async fn write(&self, path: &str, content: impl Into<Vec<u8>>) -> Reply {
+        self.owner.send(Method::PUT, &self.url(&format!("files/{path}")), content).await
+    }
+
+    pub async fn read(&self, path: &str) -> Reply {
+        self.owner.get(&self.url(&format!("files/{path}"))).await
+    }
+
+    pub async fn presentations(&self) -> Value {
+        self.owner.get(&self.url("presentations")).await.ok()
+    }
+
+    pub async fn send(&self, text: &str) -> Reply {
+        let id = self.sent.fetch_add(1, Ordering::Relaxed).to_string();
+        self.owner
+            .post("/api/query", json!({"session_id": self.session, "message": text, "message_id": id}))
+            .await
+    }
+
+    pub async fn cancel(&self) -> Value {
+        self.owner.post(&format!("/api/sessions/{}/cancel", self.session), json!({})).await.ok()
+    }
+
+    pub async fn status(&self) -> Value {
+        self.owner.get(&format!("/api/sessions/{}", self.session)).await.ok()["status"].clone()
+    }
+
+    pub async fn events(&self) -> Vec<Value> {
+        let page = self.owner.get(&format!("/api/sessions/{}/events", self.session)).await.ok();
+        page["events"].as_array().unwrap().clone()
+    }
+
+    /// The events of one type.
+    pub async fn events_of(&self, kind: &str) -> Vec<Value> {
+        self.events().await.into_iter().filter(|event| event["type"] == kind).collect()
+    }
+
+    /// Waits for the turn to end, and returns its ending event.
+    pub async fn ending(&self) -> Value {
+        eventually("the turn to end", async || (self.status().await == "idle").then_some(())).await;
+        self.events_of("turn_ended").await.pop().unwrap()
+    }
+
+    pub async fn turn(&self, text: &str, replies: impl IntoIterator<Item = ModelReply>) -> Value {
+        self.model.queue(replies);
+        self.send(text).await.ok();
+        self.ending().await
+    }
+
+    /// The last request's conversation, as the model received it.
+    pub fn history(&self) -> String {
+        self.model.requests().last().unwrap()["messages"].to_string()
+    }
+
+    /// Has the model call one tool in a turn of its own.
+    pub async fn tool(&self, name: &str, input: Value) -> ToolResult {
+        assert_eq!(self.turn("Go on.", [call(name, input), say("Done.")]).await["outcome"], "completed");
+        let request = self.model.requests().pop().unwrap();
+        let blocks = request["messages"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter_map(|message| message["content"].as_array());
+        let result = blocks.flatten().rfind(|block| block["type"] == "tool_result").unwrap();
+        let parts =
+            result["content"].as_array().cloned().unwrap_or_else(|| vec![json!({"text": result["content"]})]);
+        ToolResult {
+            text: parts.iter().filter_map(|part| part["text"].as_str()).collect(),
+            is_error: result["is_error"] == true,
+            has_image: parts.iter().any(|part| part["type"] == "image"),
+        }
+    }
+
+    pub async fn shell(&self, command: &str) -> ToolResult {
+        self.tool("execute_shell_command", json!({"command": command})).await
+    }
+}

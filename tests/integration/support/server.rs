@@ -1,0 +1,124 @@
+//! A running `agentworks serve`, and the binary's other commands.
+
+use std::{
+    env, fs,
+    io::{BufRead, BufReader, Write},
+    path::{Path, PathBuf},
+    process::{Child, Command, Output, Stdio},
+};
+
+use scripted_model::{KEY, ScriptedModel};
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::{Client, Project};
+
+pub const PASSWORD: &str = "correct horse";
+
+/// The binary, with nothing of this machine's environment but where its programs are.
+pub fn agentworks(state: &Path) -> Command {
+    let pinned_claude = Path::new(env!("CARGO_MANIFEST_DIR")).join("../node_modules/.bin/claude");
+    assert!(pinned_claude.exists(), "Claude Code is missing: run npm ci");
+    let mut command = Command::new(env!("CARGO_BIN_EXE_agentworks"));
+    command
+        .env_clear()
+        .env("HOME", state)
+        .env("AGENTWORKS_STATE_ROOT", state)
+        .env("AGENTWORKS_CLAUDE", pinned_claude);
+    command.envs(env::vars().filter(|(name, _)| name == "PATH" || name == "AGENTWORKS_CHROMIUM"));
+    command
+}
+
+pub struct Server {
+    pub url: String,
+    /// The secret of the one-time link, if the server printed one.
+    pub setup_token: Option<String>,
+    pub model: ScriptedModel,
+    process: Child,
+    state: TempDir,
+}
+
+impl Server {
+    pub async fn start() -> Self {
+        let state = TempDir::new().unwrap();
+        let (process, url, setup_token) = serve(state.path(), "0");
+        Self { url, setup_token, model: ScriptedModel::start().await.unwrap(), process, state }
+    }
+
+    /// A server with an administrator who has connected the scripted model and made a project.
+    pub async fn with_project() -> (Self, Project) {
+        let server = Self::start().await;
+        let admin = server.user("admin", true);
+        let key = json!({"api_key": KEY, "base_url": server.model.url});
+        admin.put("/api/providers/claude-code", key).await.ok();
+        let project = Project::create(&admin, &server.model).await;
+        (server, project)
+    }
+
+    pub fn state(&self) -> &Path {
+        self.state.path()
+    }
+
+    pub fn workspace(&self, project: &Project) -> PathBuf {
+        self.state().join("projects").join(&project.id).join("workspace")
+    }
+
+    pub fn visitor(&self) -> Client {
+        Client::new(&self.url)
+    }
+
+    pub fn user(&self, name: &str, admin: bool) -> Client {
+        let add = ["user", "add", name, "--password-stdin", "--admin"];
+        assert!(self.run(&add[..4 + usize::from(admin)], PASSWORD).status.success());
+        let token = String::from_utf8(self.run(&["token", "create", name], "").stdout).unwrap();
+        self.visitor().with("authorization", &format!("Bearer {}", token.trim_end()))
+    }
+
+    pub fn run(&self, arguments: &[&str], input: &str) -> Output {
+        let mut command = agentworks(self.state());
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        // A command that takes no input may have ended already.
+        let _ = writeln!(child.stdin.take().unwrap(), "{input}");
+        child.wait_with_output().unwrap()
+    }
+
+    pub fn kill(&mut self) {
+        self.process.kill().unwrap();
+        self.process.wait().unwrap();
+    }
+
+    pub fn restart(&mut self) {
+        (self.process, self.url, self.setup_token) =
+            serve(self.state.path(), self.url.rsplit(':').next().unwrap());
+    }
+
+    /// The `/proc` folder of every process that descends from the server.
+    pub fn descendants(&self) -> Vec<PathBuf> {
+        fn children(process: &Path) -> Vec<PathBuf> {
+            let threads = fs::read_dir(process.join("task")).into_iter().flatten().flatten();
+            let ids: String = threads
+                .filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok())
+                .collect();
+            let direct = ids.split_whitespace().map(|id| Path::new("/proc").join(id));
+            direct.flat_map(|child| [children(&child), vec![child]].concat()).collect()
+        }
+        children(&Path::new("/proc").join(self.process.id().to_string()))
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+fn serve(state: &Path, port: &str) -> (Child, String, Option<String>) {
+    let mut process =
+        agentworks(state).args(["serve", "--port", port]).stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(process.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+    let url = lines.next().unwrap().rsplit(' ').next().unwrap().to_owned();
+    let is_new = agentworks(state).args(["user", "list"]).output().unwrap().stdout.is_empty();
+    let token = is_new.then(|| lines.nth(1).unwrap().rsplit('=').next().unwrap().to_owned());
+    (process, url, token)
+}
