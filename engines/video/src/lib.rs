@@ -1,6 +1,6 @@
 //! Renders an HTML composition to a video, and measures a video.
 //!
-//! [`render`] and [`check`] run in the server and read nothing that an agent wrote except as text.
+//! [`render()`] and [`check()`] run in the server and read nothing that an agent wrote except as text.
 //! Chromium and ffmpeg run in a sandbox; for a render they are led by the [`driver`], which is this
 //! same program started again in there.
 

@@ -13,11 +13,8 @@ pub const UNTRUSTED_INPUT: [&str; 4] = [
     "mov,matroska,avi,mpegts,flv,ogg,gif,wav,aiff,mp3,aac,flac",
 ];
 
-const ENTRIES: &str = "format=format_name,duration:stream_side_data=rotation:stream_disposition=attached_pic\
-    :stream=index,codec_type,codec_name,pix_fmt,color_space,width,height,avg_frame_rate,channels,duration";
-
 pub fn arguments(file: &str) -> impl Iterator<Item = &str> {
-    ["-v", "quiet", "-of", "json", "-show_error", "-show_entries", ENTRIES]
+    ["-v", "quiet", "-of", "json", "-show_error", "-show_format", "-show_streams"]
         .into_iter()
         .chain(UNTRUSTED_INPUT)
         .chain([file])

@@ -17,7 +17,9 @@ const SIZE_FOR_FIT = { fill: "100% 100%", cover: "cover", none: "auto" };
 
 /** Shared, so that memory does not grow with the number of clips. */
 const canvas = new OffscreenCanvas(1, 1);
-const context = /** @type {OffscreenCanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));
+const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
+  canvas.getContext("2d", { willReadFrequently: true })
+);
 const sheet = new CSSStyleSheet();
 document.adoptedStyleSheets.push(sheet);
 
@@ -27,9 +29,13 @@ export class Footage {
     video.preload = "auto";
     video.autoplay = false;
     video.pause();
-    const loaded = () => video.error || video.networkState === video.NETWORK_NO_SOURCE || video.readyState >= video.HAVE_CURRENT_DATA;
+    const loaded = () =>
+      video.error ||
+      video.networkState === video.NETWORK_NO_SOURCE ||
+      video.readyState >= video.HAVE_CURRENT_DATA;
     await within(until(loaded), `${source(video)} did not load`, CONVERT);
-    if (!video.videoWidth) throw new Refusal(`The browser cannot decode the picture of ${source(video)}. ${CONVERT}`);
+    if (!video.videoWidth)
+      throw new Refusal(`The browser cannot decode the picture of ${source(video)}. ${CONVERT}`);
     return new Footage(video);
   }
 
@@ -70,7 +76,8 @@ export class Footage {
     const presented = new Promise((resolve) => video.requestVideoFrameCallback(resolve));
     Reflect.set(HTMLMediaElement.prototype, "currentTime", position, video);
     await until(() => !video.seeking || video.error);
-    if (video.error) throw new Refusal(`${source(video)} is damaged near ${position.toFixed(2)} s. Replace it.`);
+    if (video.error)
+      throw new Refusal(`${source(video)} is damaged near ${position.toFixed(2)} s. Replace it.`);
     await presented;
 
     this.release();
@@ -89,7 +96,8 @@ export class Footage {
     const look = {
       "object-position": "-100000px 0",
       "background-image": `url("${this.frame.src}")`,
-      "background-size": SIZE_FOR_FIT[objectFit] ?? (objectFit === "scale-down" && fitsAsItIs ? "auto" : "contain"),
+      "background-size":
+        SIZE_FOR_FIT[objectFit] ?? (objectFit === "scale-down" && fitsAsItIs ? "auto" : "contain"),
       "background-position": objectPosition,
       "background-repeat": "no-repeat",
       "background-origin": "content-box",
@@ -118,7 +126,16 @@ function bitmapFile({ width, height, data }) {
   const rgbaMasks = [0xff, 0xff00, 0xff0000, 0xff000000];
   const header = new Int32Array((dataOffset - "BM".length) / 4);
   // A negative height puts the top row first.
-  header.set([dataOffset + data.length, 0, dataOffset, infoBytes, width, -height, onePlaneOf32Bits, withMasks]);
+  header.set([
+    dataOffset + data.length,
+    0,
+    dataOffset,
+    infoBytes,
+    width,
+    -height,
+    onePlaneOf32Bits,
+    withMasks,
+  ]);
   header.set(rgbaMasks, 13);
   header[17] = 0x73524742; // "sRGB"
   return new Blob(["BM", header, data], { type: "image/bmp" });

@@ -12,7 +12,9 @@ export function sounds() {
     .map((element) => {
       const url = source(element);
       if (/^(data|blob):/.test(url)) {
-        throw new Refusal(`The sound of ${name(element)} is not in a file. Save it as one, or mute the element.`);
+        throw new Refusal(
+          `The sound of ${name(element)} is not in a file. Save it as one, or mute the element.`,
+        );
       }
       return {
         url,
@@ -53,14 +55,14 @@ export function timing(element) {
 }
 
 /**
- * The runtime resolves starts only for media, so ask it about a stand-in beside the host.
+ * The runtime resolves starts only for media, so ask it about a stand-in beside the clip.
  *
- * @param {Element} host
+ * @param {Element} clip
  */
-function startOf(host) {
+export function startOf(clip) {
   const standIn = document.createElement("span");
-  standIn.dataset.start = host.getAttribute("data-start") ?? "0";
-  host.before(standIn);
+  standIn.dataset.start = clip.getAttribute("data-start") ?? "0";
+  clip.before(standIn);
   const start = window.__hfResolveMediaStartSeconds(standIn);
   standIn.remove();
   return start;

@@ -74,9 +74,9 @@ impl Decoder {
     async fn header(&self) -> Result<Header, CheckError> {
         let run =
             self.sandbox.run(&self.programs.ffprobe, probe::arguments(INPUT), PROBE_TIME, 1 << 20).await?;
-        // ffprobe is told to be quiet about the file, so these words are the loader's or the sandbox's.
-        if run.stdout.is_empty() && !run.stderr.is_empty() {
-            return Err(CheckError::Probe(run.stderr.to_string().trim().to_owned()));
+        // Even a bad file gets an answer, unless it hangs ffprobe or crashes it (a code above 128).
+        if let (true, Some(code @ ..128)) = (run.stdout.is_empty(), run.exit_code) {
+            return Err(CheckError::Probe(format!("exit code {code} {}", run.stderr).trim().to_owned()));
         }
         Ok(serde_json::from_str(&run.stdout.to_string()).unwrap_or_default())
     }

@@ -3,6 +3,7 @@
 use std::{
     fs,
     os::unix::fs::symlink,
+    process::Command,
     time::{Duration, Instant},
 };
 
@@ -147,6 +148,16 @@ async fn dropping_a_render_ends_its_processes_and_leaves_no_file() {
         assert!(dropped.elapsed() < Duration::from_secs(3));
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
+}
+
+#[test]
+fn a_program_whose_file_is_gone_still_renders() {
+    let folder = tempfile::tempdir().unwrap();
+    let script =
+        r#"cp "$0" copy && exec 3<copy && rm copy && exec /proc/self/fd/3 --exact picture::webgl_draws"#;
+    let run =
+        Command::new("sh").args(["-c", script]).arg(driver().program).current_dir(&folder).output().unwrap();
+    assert_says(&String::from_utf8_lossy(&run.stdout), "ok. 1 passed");
 }
 
 #[test]

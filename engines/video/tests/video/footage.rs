@@ -42,16 +42,17 @@ async fn footage_loops_at_its_playback_rate() {
 }
 
 #[tokio::test]
-async fn footage_keeps_its_fit_position_and_transform() {
+async fn footage_keeps_its_colours_fit_position_and_transform() {
     let video = r#"<video id="v" src="a.mp4" muted data-start="0" data-duration="1" style="position: fixed; width: 80px;
         height: 90px; object-fit: contain; object-position: bottom; background: #00f; translate: 80px"></video>"#;
-    let red = "-f lavfi -i color=0xff0000:s=160x80:d=1 -colorspace smpte170m -pix_fmt yuv420p";
-    let project = Project::new(&page(0.1, video)).with_media("a.mp4", red);
+    let green = "-f lavfi -i color=0x10b981:s=160x80:d=1,format=rgb24,scale=out_color_matrix=bt709,format=yuv420p \
+        -colorspace bt709 -color_primaries bt709 -color_trc bt709";
+    let project = Project::new(&page(0.1, video)).with_media("a.mp4", green);
     project.render().await;
     for frame in project.frames() {
         assert_colour(&frame, 40, 70, BLACK);
         assert_colour(&frame, 120, 40, BLUE);
-        assert_colour(&frame, 120, 70, RED);
+        assert_colour(&frame, 120, 70, [0x10, 0xb9, 0x81]);
     }
 }
 
