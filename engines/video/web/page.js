@@ -1,7 +1,8 @@
 /** What the driver calls in the page: `load` once, then `seek` for each frame. */
 
+import { refuseStrayAnime, seekOverlooked } from "./animations.js";
 import { Footage } from "./footage.js";
-import { sounds, source, startOf } from "./media.js";
+import { sounds, source } from "./media.js";
 import { Refusal, until, within } from "./waiting.js";
 
 /** The places where the runtime catches an error thrown by the author's animation, and carries on. */
@@ -9,8 +10,6 @@ const AUTHORS_CODE = /^runtime\.(adapters\.animejs|init\.transport)\./;
 
 /** @type {Footage[]} */
 let footage = [];
-/** @type {{ svg: SVGSVGElement, start: number }[]} */
-let drawings = [];
 
 export async function load() {
   await within(
@@ -24,7 +23,6 @@ export async function load() {
   await Promise.all(Object.values(window.__hf.buildReady ?? {}));
   window.__hf.onSwallowed = ({ label, error }) => AUTHORS_CODE.test(label) && reportError(error);
 
-  drawings = animatedDrawings();
   footage = await Promise.all([...document.querySelectorAll("video")].filter(source).map(Footage.open));
   await Promise.all([loadFonts(), ...[...document.images].map(decode)]);
   // Once the page gets animation frames, the browser has begun to draw it.
@@ -36,7 +34,7 @@ export async function load() {
 export async function seek(seconds) {
   window.__player.renderSeek(seconds);
   refuseStrayAnime();
-  for (const { svg, start } of drawings) svg.setCurrentTime(Math.max(0, seconds - start));
+  seekOverlooked(seconds);
   const settled = async () => {
     await window.__hfWaitForSeekCompletion();
     await Promise.all(footage.map((clip) => clip.seek(seconds)));
@@ -50,32 +48,6 @@ export async function seek(seconds) {
     `The frame at ${seconds.toFixed(2)} s was not ready`,
     "Look for an hf-seek listener whose promise never settles, or footage that needs more frequent keyframes.",
   );
-}
-
-/** Stops the clocks of SVG's own animations, which the runtime leaves running. They count from their clip's start. */
-function animatedDrawings() {
-  const animated = [...document.querySelectorAll("svg")].filter((svg) =>
-    svg.querySelector("animate, animateMotion, animateTransform, set"),
-  );
-  return animated.map((svg) => {
-    svg.pauseAnimations();
-    const clip = svg.closest("[data-start]");
-    return { svg, start: clip ? startOf(clip) : 0 };
-  });
-}
-
-/** The runtime pauses the animations that it knows. Any other would stand still, or run a thousand times too slowly. */
-function refuseStrayAnime() {
-  const { anime } = window;
-  if (!anime?.engine) return;
-  let stray = Object.values(window.__timelines).some((timeline) => timeline instanceof anime.Timer);
-  for (let timer = anime.engine._head; timer; timer = timer._next) stray ||= !timer.paused;
-  if (stray) {
-    throw new Refusal(
-      "An anime.js animation is not tied to the video's clock. Create it with autoplay: false and list it in " +
-        "window.__hfAnime = [timeline], not in window.__timelines.",
-    );
-  }
 }
 
 /** Loads every face, used yet or not: a hidden clip or a canvas asks for its font too late. */

@@ -21,6 +21,7 @@ const ORIGIN: &str = "http://localhost";
 /// On one line, so that errors keep the line numbers of the author's file.
 const PRELUDE: &str = concat!(
     r#"<link rel="stylesheet" href="/_lib/page.css">"#,
+    r#"<script src="/_lib/prelude.js"></script>"#,
     r#"<script src="/_lib/hyperframes.js"></script>"#,
 );
 /// The runtime asks for this beside any page with captions, and does without.

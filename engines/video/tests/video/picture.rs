@@ -58,7 +58,9 @@ async fn each_way_to_animate_lands_on_every_frame() {
     let ways = [
         "<style>#bar { animation: grow 1s linear both }</style>",
         r#"<svg class="fill"><rect height="20" fill="white"><animate attributeName="width" from="0" to="120" dur="1s"/></rect></svg>"#,
-        "<script>bar.animate({ width: ['0px', '120px'] }, { duration: 1000, fill: 'both' })</script>",
+        // The busy loop lets the wall clock run before the runtime starts.
+        r#"<script>bar.animate({ width: ['0px', '120px'] }, { duration: 1000, fill: 'both' });
+            for (const until = Date.now() + 200; Date.now() < until;);</script><script src="/_lib/anime.js"></script>"#,
         r#"<script src="/_lib/anime.js"></script><script>window.__hfAnime = [
             anime.animate('#bar', { width: ['0px', '120px'], duration: 1000, ease: 'linear', autoplay: false })]</script>"#,
         "<script>addEventListener('hf-seek', (event) => { bar.style.width = event.detail.time * 120 + 'px' })</script>",
@@ -74,8 +76,10 @@ async fn each_way_to_animate_lands_on_every_frame() {
 async fn a_css_animation_counts_from_the_start_of_its_clip() {
     let on_an_element = "#bar { animation: grow 1s linear both }";
     let on_a_pseudo_element = "#bar::after { content: ''; position: fixed; top: 0; height: 20px; background: #fff; animation: grow 1s linear both }";
-    for style in [on_an_element, on_a_pseudo_element] {
-        let clip = r#"<section data-start="0.5" data-duration="1"><div><div id="bar"></div></div></section>"#;
+    let on_a_drawing = "rect { animation: grow 1s linear both }";
+    for style in [on_an_element, on_a_pseudo_element, on_a_drawing] {
+        let clip = r#"<section data-start="0.5" data-duration="1"><div><div id="bar"></div></div>
+            <svg class="fill"><rect height="20" fill="white"/></svg></section>"#;
         let project = Project::new(&page(1.5, &format!("{GROWING_BAR}<style>{style}</style>{clip}")));
         project.render().await;
         assert_eq!(widths(&project), [vec![0; 15], four_pixels_a_frame()].concat(), "{style}");
