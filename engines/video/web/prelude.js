@@ -4,6 +4,7 @@
  */
 {
   const { animate } = Element.prototype;
+  /** @type {Element["animate"]} */
   Element.prototype.animate = function (keyframes, options) {
     const animation = animate.call(this, keyframes, options);
     animation.pause();
