@@ -10,7 +10,7 @@ use std::{
     process::Command,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use sha2::{Digest, Sha256};
 
 const FONT_SUBSETS: [&str; 5] = ["latin", "latin-ext", "cyrillic", "greek", "vietnamese"];
@@ -44,6 +44,10 @@ fn stylesheet(root: &Path) -> Result<Vec<u8>> {
 
 fn watched_files(folder: &Path) -> Result<Vec<PathBuf>> {
     println!("cargo::rerun-if-changed={}", folder.display());
+    files_in(folder)
+}
+
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     paths.sort();
     Ok(paths)
@@ -65,30 +69,54 @@ fn frontend(root: &Path, out: &Path) -> Result<Vec<(String, Vec<u8>)>> {
         .arg(&target)
         .current_dir(root)
         // The outer build's flags are for the host, and `cargo install` reads no config file.
-        .env("CARGO_ENCODED_RUSTFLAGS", "--cfg=erase_components")
+        .env("CARGO_ENCODED_RUSTFLAGS", "--cfg=erase_components\x1f-Clink-args=--emit-relocs")
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
     ensure!(built.success(), "the WASM build failed. It needs: rustup target add wasm32-unknown-unknown");
 
-    let bound = out.join("bindgen");
+    let parts = out.join("wasm");
+    if parts.exists() {
+        fs::remove_dir_all(&parts)?;
+    }
+    split_and_bind(&target.join("wasm32-unknown-unknown/wasm/agentworks_frontend.wasm"), out, &parts)?;
+    let read = |path: PathBuf| {
+        if path.extension().is_some_and(|extension| extension == "wasm") {
+            shrink(&path)?;
+        }
+        Ok((file_name(&path).replace("_bg.", "."), fs::read(path)?))
+    };
+    files_in(&parts)?.into_iter().map(read).collect()
+}
+
+/// Moves each page's code into files that load when it is first shown, and writes the JavaScript glue.
+fn split_and_bind(whole: &Path, out: &Path, parts: &Path) -> Result<()> {
+    let (whole, main) = (fs::read(whole)?, out.join("main.wasm"));
+    let mut options = wasm_split_cli_support::Options::new(&whole);
+    options.output_dir = parts;
+    options.main_out_path = &main;
+    options.main_module = "./agentworks.js";
+    options.link_name = "./__wasm_split.js";
+    wasm_split_cli_support::transform(options).map_err(|error| anyhow!("{error:#}"))?;
+
     wasm_bindgen_cli_support::Bindgen::new()
-        .input_path(target.join("wasm32-unknown-unknown/wasm/agentworks_frontend.wasm"))
+        .input_path(main)
         .out_name("agentworks")
         .web(true)?
+        .keep_lld_exports(true)
+        .demangle(false)
         .remove_name_section(true)
         .remove_producers_section(true)
-        .generate(&bound)?;
-    let wasm = bound.join("agentworks_bg.wasm");
-    match Command::new("wasm-opt").arg("-Oz").arg(&wasm).arg("-o").arg(&wasm).args(WASM_FEATURES).status() {
-        Ok(status) => ensure!(status.success(), "wasm-opt failed"),
+        .generate(parts)
+}
+
+fn shrink(wasm: &Path) -> Result<()> {
+    match Command::new("wasm-opt").arg("-Oz").arg(wasm).arg("-o").arg(wasm).args(WASM_FEATURES).status() {
+        Ok(status) => ensure!(status.success(), "wasm-opt failed on {}", wasm.display()),
         Err(_) => {
-            println!("cargo::warning=wasm-opt (binaryen) is not installed, so the WASM is a little larger")
+            println!("cargo::warning=wasm-opt (binaryen) is not installed, so the WASM is a tenth larger")
         }
     }
-    Ok(vec![
-        ("agentworks.wasm".into(), fs::read(wasm)?),
-        ("agentworks.js".into(), fs::read(bound.join("agentworks.js"))?),
-    ])
+    Ok(())
 }
 
 /// Those that rustc turns on by default.

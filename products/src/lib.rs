@@ -10,6 +10,6 @@ pub fn built_in() -> Vec<agentworks_app::profiles::BuiltInProduct> {
     vec![video_studio::product()]
 }
 
-pub fn app() -> impl IntoView {
-    view! { <App surfaces=&SURFACES /> }
+pub fn app(hydrated: ArcRwSignal<bool>) -> impl IntoView {
+    view! { <App surfaces=&SURFACES hydrated /> }
 }

@@ -133,8 +133,10 @@ async fn stopping_mid_answer_keeps_the_words_and_the_warm_process() {
 #[tokio::test]
 async fn stopping_at_once_does_not_spoil_the_next_turn() {
     let (_server, project) = Server::with_project().await;
-    project.send("First.").await.ok();
-    project.cancel().await;
+    for _ in 0..10 {
+        project.send("First.").await.ok();
+        project.cancel().await;
+    }
     assert_eq!(project.turn("Second.", [say("Yes.")]).await["outcome"], "completed");
 }
 

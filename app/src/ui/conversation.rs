@@ -1,7 +1,7 @@
 //! Draws a transcript.
 
 use icondata_lu::{LuCheck, LuCircleAlert, LuLayoutTemplate, LuMinus, LuPaperclip, LuPlay, LuRotateCcw, LuX};
-use leptos::{html, prelude::*};
+use leptos::{ev, html, prelude::*};
 
 use super::{
     Address, Workspace,
@@ -13,6 +13,8 @@ use crate::{
     sessions::{ActivityState, Delivery, Failure, Item, Message, Presented, Progress, api::send_message},
 };
 
+const NEAR_THE_END: i32 = 24;
+
 #[component]
 pub fn Conversation(workspace: Workspace, starter: fn(Option<Workspace>) -> AnyView) -> impl IntoView {
     let transcript = workspace.transcript;
@@ -20,24 +22,19 @@ pub fn Conversation(workspace: Workspace, starter: fn(Option<Workspace>) -> AnyV
     let (is_empty, thinking) =
         (Memo::new(move |_| length.get() == 0), Memo::new(move |_| transcript.read().is_thinking()));
 
-    // The scroller runs bottom to top, so it follows new text by itself until the reader scrolls up.
-    let scroller = NodeRef::<html::Div>::new();
-    Effect::new(move || {
-        if let (true, Some(scroller)) = (workspace.running.get(), scroller.get()) {
-            scroller.set_scroll_top(0);
-        }
-    });
+    let (scroller, inert) = (NodeRef::<html::Div>::new(), use_inert());
+    let on_scroll = follow_new_text(workspace, scroller);
     let entry = move |index: usize| {
         let changed = Memo::new(move |_| transcript.read().entries[index].changed);
         let is_last = Memo::new(move |_| index + 1 == length.get());
         move || {
-            changed.track();
+            changed.with(|_| ());
             let item = transcript.read_untracked().entries[index].item.clone();
             untrack(|| draw(workspace, item, is_last))
         }
     };
     view! {
-        <div class="scroller" tabindex="0" role="region" aria-label="Messages" node_ref=scroller>
+        <div class="scroller" class:from-end=inert tabindex="0" role="region" aria-label="Messages" node_ref=scroller on:scroll=on_scroll>
             <div class="thread">
                 {move || is_empty.get().then(|| untrack(|| starter(Some(workspace))))}
                 <div class="entries" role="log" aria-busy=move || workspace.running.get().then_some("true")>
@@ -48,6 +45,37 @@ pub fn Conversation(workspace: Workspace, starter: fn(Option<Workspace>) -> AnyV
                 </div>
             </div>
         </div>
+    }
+}
+
+/// Keeps the end in view until the reader scrolls up, and again when they scroll back or start a turn.
+/// Returns the listener for the scroll event.
+fn follow_new_text(workspace: Workspace, scroller: NodeRef<html::Div>) -> impl Fn(ev::Event) {
+    let (following, last_top) = (StoredValue::new(true), StoredValue::new(0));
+    Effect::new(move || {
+        if workspace.running.get() {
+            following.set_value(true);
+        }
+    });
+    Effect::new(move || {
+        workspace.transcript.track();
+        let Some(scroller) = scroller.get() else { return };
+        request_animation_frame(move || {
+            if following.try_get_value() == Some(true) {
+                scroller.set_scroll_top(scroller.scroll_height());
+            }
+        });
+    });
+    move |event| {
+        let scroller: web_sys::Element = event_target(&event);
+        let top = scroller.scroll_top();
+        // New text also puts the end out of view, so only a move upwards counts as leaving it.
+        if scroller.scroll_height() - top - scroller.client_height() < NEAR_THE_END {
+            following.set_value(true);
+        } else if top < last_top.get_value() {
+            following.set_value(false);
+        }
+        last_top.set_value(top);
     }
 }
 

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::{
     Address, Workspace,
-    kit::{Dialog, EmptyState, Icon, Toaster, fetched, use_fetch, use_inert},
+    kit::{Dialog, EmptyState, Icon, Toaster, fetched, on_demand, use_fetch, use_inert},
     upload::{take_chosen, upload},
 };
 use crate::{
@@ -18,6 +18,15 @@ use crate::{
 };
 
 pub fn panel(workspace: Workspace) -> AnyView {
+    on_demand(load_files, workspace)
+}
+
+#[lazy]
+fn load_files() -> fn(Workspace) -> AnyView {
+    files
+}
+
+fn files(workspace: Workspace) -> AnyView {
     let address = Address::current();
     let (folder, file) = (address.watch("folder"), address.watch("file"));
     let entries = use_fetch(move || {

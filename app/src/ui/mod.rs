@@ -20,7 +20,7 @@ mod workspace;
 pub use address::Address;
 use leptos::prelude::*;
 use leptos_router::{
-    SsrMode,
+    Lazy, SsrMode,
     components::{FlatRoutes, Route, Router},
     path,
 };
@@ -47,26 +47,31 @@ pub fn document(options: LeptosOptions, surfaces: &'static [Surface]) -> impl In
                 <HydrationScripts options />
             </head>
             <body>
-                <App surfaces />
+                <App surfaces hydrated=ArcRwSignal::default() />
             </body>
         </html>
     }
 }
 
 #[component]
-pub fn App(surfaces: &'static [Surface]) -> impl IntoView {
+pub fn App(
+    surfaces: &'static [Surface],
+    /// Set by the browser once the first page has its code.
+    hydrated: ArcRwSignal<bool>,
+) -> impl IntoView {
     provide_context(surfaces);
-    kit::provide_hydration_state();
+    provide_context(kit::Hydrated(hydrated.into()));
+    // Each page's code loads when it is first shown.
     // `Async` sends each page whole. Streamed out of order, its parts can race with hydration.
     view! {
         <kit::Toasts>
             <Router>
                 <FlatRoutes fallback=|| view! { <page::ErrorPage error=AppError::not_found("page") /> }>
-                    <Route path=path!("/login") view=sign_in::SignInPage ssr=SsrMode::Async />
-                    <Route path=path!("/welcome") view=sign_in::WelcomePage ssr=SsrMode::Async />
-                    <Route path=path!("/settings") view=settings::SettingsPage ssr=SsrMode::Async />
-                    <Route path=path!("/p/:product") view=projects::ProjectsPage ssr=SsrMode::Async />
-                    <Route path=path!("/p/:product/:project") view=workspace::WorkspacePage ssr=SsrMode::Async />
+                    <Route path=path!("/login") view={Lazy::<sign_in::SignInPage>::new()} ssr=SsrMode::Async />
+                    <Route path=path!("/welcome") view={Lazy::<sign_in::SignInPage>::new()} ssr=SsrMode::Async />
+                    <Route path=path!("/settings") view={Lazy::<settings::SettingsPage>::new()} ssr=SsrMode::Async />
+                    <Route path=path!("/p/:product") view={Lazy::<projects::ProjectsPage>::new()} ssr=SsrMode::Async />
+                    <Route path=path!("/p/:product/:project") view={Lazy::<workspace::WorkspacePage>::new()} ssr=SsrMode::Async />
                 </FlatRoutes>
             </Router>
         </kit::Toasts>

@@ -27,7 +27,11 @@ pub fn Gallery(workspace: Workspace, kind: &'static str, #[prop(into)] empty: Vi
         all.iter().find(|one| one.id == *item.read()).or(all.first()).cloned()
     });
     // A link to one of them should not hide the next that arrives.
-    Effect::watch(move || all.track(), move |(), _, _| address.replace(&[("item", "")]), false);
+    Effect::watch(
+        move || all.read().first().cloned(),
+        move |_, _, _| address.replace(&[("item", "")]),
+        false,
+    );
 
     let choice = move |presentation: Presentation| {
         let poster = presentation

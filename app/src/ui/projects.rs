@@ -2,6 +2,7 @@
 
 use icondata_lu::{LuArchive, LuArchiveRestore, LuEllipsis, LuPencil, LuPlus, LuSearch};
 use leptos::prelude::*;
+use leptos_router::{LazyRoute, lazy_route};
 
 use super::{
     Address, Surface,
@@ -19,10 +20,20 @@ use crate::{
     },
 };
 
-#[component]
-pub fn ProjectsPage() -> impl IntoView {
-    let product = route_param("product");
-    page(Resource::new(move || product.get(), load_projects), |data| view! { <Projects data /> }.into_any())
+pub struct ProjectsPage;
+
+#[lazy_route]
+impl LazyRoute for ProjectsPage {
+    fn data() -> Self {
+        Self
+    }
+
+    fn view(_this: Self) -> AnyView {
+        let product = route_param("product");
+        page(Resource::new(move || product.get(), load_projects), |data| {
+            view! { <Projects data /> }.into_any()
+        })
+    }
 }
 
 /// The grid's state, which its cards change.

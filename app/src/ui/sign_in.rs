@@ -1,6 +1,7 @@
 //! Signing in, and creating the first account.
 
 use leptos::prelude::*;
+use leptos_router::{LazyRoute, lazy_route};
 
 use super::{
     Address,
@@ -17,23 +18,26 @@ use crate::{
     paths,
 };
 
-#[component]
-pub fn SignInPage() -> impl IntoView {
-    page(Resource::new(|| (), |()| awaits_first_account()), |is_new| {
-        if is_new {
-            let text = "Open the one-time link that the server printed when it started. It creates the first account.";
-            view! { <Door title="Almost there" text>{()}</Door> }.into_any()
-        } else {
-            view! { <SignIn /> }.into_any()
-        }
-    })
-}
+pub struct SignInPage;
 
-#[component]
-pub fn WelcomePage() -> impl IntoView {
-    page(Resource::new(|| (), |()| awaits_first_account()), |is_new| {
-        if is_new { view! { <FirstAccount /> }.into_any() } else { view! { <SignIn /> }.into_any() }
-    })
+#[lazy_route]
+impl LazyRoute for SignInPage {
+    fn data() -> Self {
+        Self
+    }
+
+    fn view(_this: Self) -> AnyView {
+        page(Resource::new(|| (), |()| awaits_first_account()), |is_new| {
+            match (is_new, Address::current().watch("token").get_untracked()) {
+                (false, _) => view! { <SignIn /> }.into_any(),
+                (true, token) if token.is_empty() => {
+                    let text = "Open the one-time link that the server printed when it started. It creates the first account.";
+                    view! { <Door title="Almost there" text>{()}</Door> }.into_any()
+                }
+                (true, token) => view! { <FirstAccount token /> }.into_any(),
+            }
+        })
+    }
 }
 
 #[component]
@@ -56,10 +60,10 @@ fn SignIn() -> impl IntoView {
 }
 
 #[component]
-fn FirstAccount() -> impl IntoView {
-    let token = Address::current().watch("token");
+fn FirstAccount(token: String) -> impl IntoView {
+    let token = StoredValue::new(token);
     let submit = Submit::new(move |fields| async move {
-        create_first_account(token.get_untracked(), fields.text("username"), fields.text("password")).await?;
+        create_first_account(token.get_value(), fields.text("username"), fields.text("password")).await?;
         load_page("/");
         Ok(())
     });

@@ -2,6 +2,7 @@
 
 use icondata_lu::{LuChevronRight, LuMessageSquare};
 use leptos::prelude::*;
+use leptos_router::{LazyRoute, lazy_route};
 
 use super::{
     Address, Panel, Surface,
@@ -44,12 +45,20 @@ impl Workspace {
     }
 }
 
-#[component]
-pub fn WorkspacePage() -> impl IntoView {
-    let id = route_param("project");
-    page(Resource::new(move || ProjectId(id.get()), load_workspace), |data| {
-        view! { <Loaded data /> }.into_any()
-    })
+pub struct WorkspacePage;
+
+#[lazy_route]
+impl LazyRoute for WorkspacePage {
+    fn data() -> Self {
+        Self
+    }
+
+    fn view(_this: Self) -> AnyView {
+        let id = route_param("project");
+        page(Resource::new(move || ProjectId(id.get()), load_workspace), |data| {
+            view! { <Loaded data /> }.into_any()
+        })
+    }
 }
 
 #[component]

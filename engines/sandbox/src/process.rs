@@ -12,6 +12,7 @@ use std::{
 };
 
 use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
     process::{Child, Command},
     sync::OnceCell,
 };
@@ -48,6 +49,10 @@ const CONFINEMENT: &[&str] = &[
     "--tmpfs",
     "/tmp",
 ];
+
+/// While bubblewrap sets up, the sandbox does not yet die with its parent. So the program starts only
+/// on our answer to a sign of life from inside; if we are gone by then, it never starts.
+const HANDSHAKE: &str = r#"echo && read -r _ && exec "$@""#;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SandboxError {
@@ -134,14 +139,19 @@ impl Sandbox {
 
     /// Starts `program`, a path or name as seen inside, with piped standard streams. Dropping the
     /// child ends it.
-    ///
-    /// The sandbox also ends with the thread that started it, so never call this on a blocking thread.
     pub async fn spawn(
         &self,
         program: impl AsRef<OsStr>,
         arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
     ) -> Result<Child, SandboxError> {
-        Ok(self.command(bubblewrap().await?, program).args(arguments).spawn()?)
+        let mut command = self.command(bubblewrap().await?);
+        if !self.terminal {
+            command.args(["/bin/sh", "-c", HANDSHAKE, "sh"]);
+        }
+        command.arg(program).args(arguments);
+        // In a task, so that the start is never abandoned half way, and so that the thread whose end
+        // would end the sandbox is one of the runtime's own.
+        Ok(tokio::spawn(start(command)).await.map_err(io::Error::from)??)
     }
 
     /// Runs `program` to its end or to `timeout`, keeping `output_limit` bytes of each stream.
@@ -171,13 +181,13 @@ impl Sandbox {
         bubblewrap().await.map(drop)
     }
 
-    fn command(&self, bubblewrap: &Path, program: impl AsRef<OsStr>) -> Command {
+    fn command(&self, bubblewrap: &Path) -> Command {
         let mut command = Command::new(bubblewrap);
         command.env_clear().envs(self.environment.iter().cloned()).kill_on_drop(true).args(&self.options);
         if !self.terminal {
             command.arg("--new-session").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         }
-        command.arg("--").arg(program);
+        command.arg("--");
         command
     }
 
@@ -192,13 +202,24 @@ impl Sandbox {
     }
 }
 
+async fn start(mut command: Command) -> io::Result<Child> {
+    let mut child = command.spawn()?;
+    // If the sandbox fails to start, the caller finds the cause in its exit status and its output.
+    if let (Some(stdin), Some(stdout)) = (&mut child.stdin, &mut child.stdout)
+        && stdout.read_u8().await.is_ok()
+    {
+        stdin.write_u8(b'\n').await?;
+    }
+    Ok(child)
+}
+
 /// Finds bubblewrap and proves that it works. Only success is remembered, so a repair needs no restart.
 async fn bubblewrap() -> Result<&'static PathBuf, SandboxError> {
     static WORKING: OnceCell<PathBuf> = OnceCell::const_new();
     WORKING
         .get_or_try_init(async || {
             let program = which::which("bwrap").map_err(|_| SandboxError::Missing)?;
-            let trial = Sandbox::new().command(&program, "true").output().await?;
+            let trial = Sandbox::new().command(&program).arg("true").output().await?;
             if trial.status.success() {
                 Ok(program)
             } else {

@@ -107,3 +107,15 @@ async fn long_output_keeps_its_start_and_its_end() {
     assert!(output.starts_with("1\n2\n") && output.ends_with("99999\n100000\n"), "{output}");
     assert!(output.contains("[587895 bytes left out]"), "{output}");
 }
+
+#[tokio::test]
+async fn a_program_dropped_at_any_moment_of_its_start_does_not_live_on() {
+    let (root, _) = project();
+    let sandbox = Sandbox::new().writable(root.path(), "/out");
+    for microseconds in (0..8000).step_by(200) {
+        let start = sandbox.spawn("sh", ["-c", "sleep 1; touch /out/survived"]);
+        drop(tokio::time::timeout(Duration::from_micros(microseconds), start).await);
+    }
+    tokio::time::sleep(Duration::from_millis(1500)).await;
+    assert!(!root.path().join("survived").exists());
+}

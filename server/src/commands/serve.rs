@@ -50,7 +50,9 @@ impl Serve {
                 paths::WELCOME
             )
         });
-        println!("AgentWorks is running at {url}{}", welcome.unwrap_or_default());
+        // One write, so that a program that waits for the address has the link too.
+        let greeting = format!("AgentWorks is running at {url}{}\n", welcome.unwrap_or_default());
+        print!("{greeting}");
 
         // Streamed events are small, and must not wait for more to fill a packet.
         let no_delay = |stream: &mut tokio::net::TcpStream| drop(stream.set_nodelay(true));

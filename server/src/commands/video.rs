@@ -57,14 +57,13 @@ impl Render {
     }
 
     async fn render_template(&self, name: &str) -> Result<Rendered> {
-        let filled = Template::named(name)?.fill(&self.values)?;
+        let template = Template::named(name)?;
+        let read = |path| fs::read(path).map_err(|error| anyhow!("{path} cannot be read: {error}"));
+        let images = template.image_paths(&self.values).into_iter().map(read).collect::<Result<_>>()?;
+        let filled = template.fill(&self.values, images)?;
         let folder = tempfile::tempdir()?;
         for (name, bytes) in filled.files {
             fs::write(folder.path().join(name), bytes)?;
-        }
-        for (name, source) in filled.images {
-            fs::copy(&source, folder.path().join(name))
-                .map_err(|error| anyhow!("{source} cannot be read: {error}"))?;
         }
         let rendered = self.render(folder.path(), Map::new()).await?;
         let report = agentworks_video::check(&self.output, &Expectations::default()).await?.report;

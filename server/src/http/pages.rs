@@ -29,14 +29,10 @@ pub fn router(platform: Platform) -> Router {
             set_content_policy();
         }
     };
+    let routes = generate_route_list(|| agentworks_products::app(ArcRwSignal::default()));
     let not_found = render_app_async_with_context(context.clone(), document.clone());
     Router::new()
-        .leptos_routes_with_context(
-            &options,
-            generate_route_list(agentworks_products::app),
-            context,
-            document,
-        )
+        .leptos_routes_with_context(&options, routes, context, document)
         .route("/", get(home).with_state(platform.clone()))
         .route("/api/{*rest}", any(async || AppError::not_found("route")))
         .route_layer(from_fn_with_state(platform, sign_in_first))

@@ -12,13 +12,7 @@ pub use toast::{Toaster, Toasts};
 use crate::Result;
 
 #[derive(Clone, Copy)]
-struct Hydrated(RwSignal<bool>);
-
-pub(super) fn provide_hydration_state() {
-    let hydrated = RwSignal::new(false);
-    provide_context(Hydrated(hydrated));
-    Effect::new(move || hydrated.set(true));
-}
+pub(super) struct Hydrated(pub RwSignal<bool>);
 
 /// True until the page's code has loaded. A control that needs it is disabled meanwhile, so that
 /// an early click is never silently lost.
@@ -64,6 +58,15 @@ where
         Some(Ok(content)) => draw(content),
     })
     .into_any()
+}
+
+/// Draws a part whose code loads only when it is wanted. `load` is a `#[lazy]` function that returns it.
+pub fn on_demand<A, F>(load: fn() -> F, argument: A) -> AnyView
+where
+    A: Copy + Send + 'static,
+    F: Future<Output = fn(A) -> AnyView> + 'static,
+{
+    fetched(use_fetch(move || async move { Ok(load().await) }), move |draw| untrack(|| draw(argument)))
 }
 
 #[component]

@@ -4,6 +4,7 @@ mod provider;
 mod tokens;
 
 use leptos::prelude::*;
+use leptos_router::{LazyRoute, lazy_route};
 
 use super::{
     kit::{Field, Form, Icon, Submit, Toaster},
@@ -15,9 +16,17 @@ use crate::{
     pages::{SettingsData, api::load_settings},
 };
 
-#[component]
-pub fn SettingsPage() -> impl IntoView {
-    page(Resource::new(|| (), |()| load_settings()), |data| view! { <Settings data /> }.into_any())
+pub struct SettingsPage;
+
+#[lazy_route]
+impl LazyRoute for SettingsPage {
+    fn data() -> Self {
+        Self
+    }
+
+    fn view(_this: Self) -> AnyView {
+        page(Resource::new(|| (), |()| load_settings()), |data| view! { <Settings data /> }.into_any())
+    }
 }
 
 #[component]

@@ -5,7 +5,7 @@ use agentworks_app::{
     projects::{ProjectInfo, api::create_project},
     ui::{
         Address, Workspace,
-        kit::{Dialog, Field, Fields, Form, Submit, fetched, use_fetch},
+        kit::{Dialog, Field, Fields, Form, Submit, fetched, on_demand, use_fetch},
         upload,
     },
 };
@@ -19,21 +19,30 @@ use crate::templates::{
 };
 
 pub fn dialog(workspace: Option<Workspace>) -> AnyView {
-    let address = Address::current();
-    let chosen = address.watch(TEMPLATE);
-    let open = move || {
-        let id = chosen.get();
-        let content = fetched(use_fetch(list_templates), move |templates| {
-            match templates.into_iter().find(|template| template.id == id) {
-                Some(template) => view! { <TemplateForm template workspace /> }.into_any(),
-                None => view! { <Picker /> }.into_any(),
-            }
-        });
-        view! {
-            <Dialog title="Start from a template" wide=true on_close=move || address.replace(&[(TEMPLATE, "")])>{content}</Dialog>
+    let chosen = Address::current().watch(TEMPLATE);
+    (move || (!chosen.read().is_empty()).then(|| on_demand(load_template_dialog, (chosen, workspace))))
+        .into_any()
+}
+
+type Opening = (Memo<String>, Option<Workspace>);
+
+#[lazy]
+fn load_template_dialog() -> fn(Opening) -> AnyView {
+    open
+}
+
+fn open((chosen, workspace): Opening) -> AnyView {
+    let (address, id) = (Address::current(), chosen.get());
+    let content = fetched(use_fetch(list_templates), move |templates| {
+        match templates.into_iter().find(|template| template.id == id) {
+            Some(template) => view! { <TemplateForm template workspace /> }.into_any(),
+            None => view! { <Picker /> }.into_any(),
         }
-    };
-    (move || (!chosen.read().is_empty()).then(open)).into_any()
+    });
+    view! {
+        <Dialog title="Start from a template" wide=true on_close=move || address.replace(&[(TEMPLATE, "")])>{content}</Dialog>
+    }
+    .into_any()
 }
 
 #[component]
@@ -58,10 +67,21 @@ fn TemplateForm(template: TemplateInfo, workspace: Option<Workspace>) -> impl In
             Ok(())
         }
     });
+    // Fields that end in the same number are one scene's, and the look is a row of its own.
+    let group = |field: &FormField| {
+        (
+            field.id.chars().last().filter(char::is_ascii_digit),
+            matches!(field.input, Input::Colour | Input::Image),
+        )
+    };
+    let rows: Vec<_> = fields
+        .chunk_by(|one, next| group(one) == group(next))
+        .map(|row| view! { <div class="columns">{row.iter().cloned().map(field).collect_view()}</div> })
+        .collect();
     view! {
         <div><h3>{title}</h3><p class="muted">{description}</p></div>
         <Form submit action="Make video" busy="Starting…">
-            <div class="columns">{fields.into_iter().map(field).collect_view()}</div>
+            {rows}
         </Form>
     }
 }

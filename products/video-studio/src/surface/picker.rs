@@ -33,5 +33,5 @@ pub fn Picker() -> impl IntoView {
 }
 
 fn poster_url(template: &str) -> String {
-    paths::library_file(crate::ID, &format!("templates/{template}/poster.jpg"))
+    paths::library_file(crate::ID, &format!("templates/{template}/poster.webp"))
 }

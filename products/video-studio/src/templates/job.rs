@@ -12,7 +12,7 @@ use agentworks_app::{
 use agentworks_sandbox::ProjectPath;
 use serde_json::{Value, json};
 
-use super::{Filled, Template};
+use super::{Filled, MAX_IMAGE_BYTES, Template};
 use crate::tools::{CheckVideo, RenderVideo, ShowVideo};
 
 const MAX_DETAIL_CHARS: usize = 400;
@@ -27,10 +27,11 @@ pub async fn start(
 ) -> Result<()> {
     let opened = platform.projects.open(actor, project).await?;
     let template = Template::named(template)?;
-    let filled = template.fill(values)?;
-    for (_, source) in &filled.images {
-        opened.open_file(&source.parse()?).await?;
+    let mut images = Vec::new();
+    for path in template.image_paths(values) {
+        images.push(opened.read(&path.parse()?, 0, MAX_IMAGE_BYTES + 1).await?.0);
     }
+    let filled = template.fill(values, images)?;
     let job = Job {
         made_by: format!("Template: {}", template.title()),
         summary: filled.title.clone(),
@@ -89,11 +90,6 @@ async fn free_names(project: &Project, template: &str) -> Result<(ProjectPath, P
 async fn write(project: &Project, composition: &ProjectPath, filled: Filled) -> Result<()> {
     for (name, bytes) in filled.files {
         project.write_file(Writer::Agent, &composition.join(&name)?, Cursor::new(bytes)).await?;
-    }
-    for (name, source) in filled.images {
-        project
-            .write_file(Writer::Agent, &composition.join(&name)?, project.open_file(&source.parse()?).await?)
-            .await?;
     }
     Ok(())
 }

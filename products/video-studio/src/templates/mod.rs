@@ -8,7 +8,7 @@ mod template;
 
 use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
-pub use template::{FOLDER, Filled, Template};
+pub use template::{FOLDER, Filled, MAX_IMAGE_BYTES, Template};
 
 /// The variable that names a template's video and project.
 pub const BRAND: &str = "brand";

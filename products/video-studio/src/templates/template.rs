@@ -1,8 +1,8 @@
 //! Reads the embedded templates and fills them in.
 
-use std::{borrow::Cow, path::Path};
+use std::borrow::Cow;
 
-use agentworks_app::{AppError, ErrorCode, Result};
+use agentworks_app::{AppError, ErrorCode, Result, words::file_size};
 use agentworks_video::variables::{self, Kind, Variable};
 use include_dir::{Dir, File, include_dir};
 use serde::Deserialize;
@@ -14,8 +14,9 @@ pub static FOLDER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/templates");
 
 const PAGE: &str = "index.html";
 const ABOUT: &str = "template.yaml";
-const POSTER: &str = "poster.jpg";
-const IMAGE_EXTENSIONS: [&str; 7] = ["png", "jpg", "jpeg", "svg", "webp", "gif", "avif"];
+const POSTER: &str = "poster.webp";
+const IMAGE_EXTENSIONS: [&str; 5] = ["png", "jpg", "webp", "gif", "avif"];
+pub const MAX_IMAGE_BYTES: u64 = 50_000_000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -36,8 +37,6 @@ pub struct Template {
 pub struct Filled {
     pub title: String,
     pub files: Vec<(String, Cow<'static, [u8]>)>,
-    /// The name that each image must be given in the composition, and the path that the user gave for it.
-    pub images: Vec<(String, String)>,
 }
 
 impl Template {
@@ -66,25 +65,32 @@ impl Template {
         TemplateInfo { id: self.id.clone(), title: title.clone(), description: description.clone(), fields }
     }
 
-    pub fn fill(&self, pairs: &[(String, String)]) -> Result<Filled> {
+    /// The paths that `pairs` give for pictures. The caller reads them, in this order, for `fill`.
+    pub fn image_paths<'a>(&self, pairs: &'a [(String, String)]) -> Vec<&'a str> {
+        self.images(pairs).map(|(_, path)| path.trim()).collect()
+    }
+
+    pub fn fill(&self, pairs: &[(String, String)], images: Vec<Vec<u8>>) -> Result<Filled> {
         let mut values = variables::from_text(&self.variables, pairs).map_err(AppError::invalid)?;
-        let mut images = Vec::new();
-        for variable in self.variables.iter().filter(|variable| variable.kind == Kind::Image) {
-            if let Some(Value::String(path)) = values.get_mut(&variable.id)
-                && !path.is_empty()
-            {
-                let name = format!("{}.{}", variable.id, image_extension(path)?);
-                images.push((name.clone(), std::mem::replace(path, name)));
-            }
+        let own = self.folder.files().map(|file| (file_name(file), Cow::Borrowed(file.contents())));
+        let mut files: Vec<_> =
+            own.filter(|(name, _)| ![PAGE, ABOUT, POSTER].contains(&name.as_str())).collect();
+        for ((id, path), bytes) in self.images(pairs).zip(images) {
+            // A plain name, because the page uses it as a URL.
+            let name = format!("{id}.{}", image_extension(path, &bytes)?);
+            values.insert(id.clone(), name.clone().into());
+            files.push((name, Cow::Owned(bytes)));
         }
 
         let page = variables::with_defaults(self.page, &values).map_err(AppError::invalid)?;
-        let others = self.folder.files().map(|file| (file_name(file), Cow::Borrowed(file.contents())));
-        let mut files: Vec<_> =
-            others.filter(|(name, _)| ![PAGE, ABOUT, POSTER].contains(&name.as_str())).collect();
         files.push((PAGE.into(), Cow::Owned(page.into_bytes())));
         let title = video_title(self.title(), values.get(BRAND).and_then(Value::as_str).unwrap_or_default());
-        Ok(Filled { title, files, images })
+        Ok(Filled { title, files })
+    }
+
+    fn images<'a>(&self, pairs: &'a [(String, String)]) -> impl Iterator<Item = &'a (String, String)> {
+        let is_image = |id: &str| self.variables.iter().any(|one| one.id == id && one.kind == Kind::Image);
+        pairs.iter().filter(move |(id, path)| is_image(id) && !path.trim().is_empty())
     }
 
     /// `None` for a folder that is not a template.
@@ -108,14 +114,21 @@ fn file_name(file: &File<'_>) -> String {
     file.path().file_name().unwrap_or_default().to_string_lossy().into()
 }
 
-fn image_extension(path: &str) -> Result<String> {
-    let extension = Path::new(path).extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    if IMAGE_EXTENSIONS.contains(&extension.as_str()) {
-        return Ok(extension);
+/// By content, because people rename pictures.
+fn image_extension(path: &str, bytes: &[u8]) -> Result<&'static str> {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    if bytes.len() as u64 > MAX_IMAGE_BYTES {
+        return Err(ErrorCode::TooLarge.because(format!("{name} is over {}.", file_size(MAX_IMAGE_BYTES))));
     }
-    Err(AppError::invalid(
-        "That kind of picture cannot be used. Choose a PNG, JPEG, SVG, WebP, GIF or AVIF file.",
-    ))
+    let raster =
+        infer::get(bytes).map(|kind| kind.extension()).filter(|kind| IMAGE_EXTENSIONS.contains(kind));
+    raster
+        .or_else(|| str::from_utf8(bytes).is_ok_and(|text| text.contains("<svg")).then_some("svg"))
+        .ok_or_else(|| {
+            AppError::invalid(format!(
+                "{name} is not a picture that can be used. Choose a PNG, JPEG, SVG, WebP, GIF or AVIF file."
+            ))
+        })
 }
 
 fn form_field(variable: &Variable) -> FormField {
@@ -154,21 +167,22 @@ mod tests {
                 ("accent", "F0A"),
                 ("logo", "a/Mark.PNG"),
             ];
-            let filled = template.fill(&pairs(&values)).unwrap();
-            assert_eq!(filled.images, pairs(&[("logo.png", "a/Mark.PNG")]));
+            let filled = template.fill(&pairs(&values), vec![b"<svg/>".into()]).unwrap();
+            assert!(filled.files.contains(&("logo.svg".into(), Cow::Borrowed(b"<svg/>"))));
 
             let page = String::from_utf8(filled.files.last().unwrap().1.to_vec()).unwrap();
             let declared = variables::declared(&page).unwrap();
             let default = |id| declared.iter().find(|variable| variable.id == id).unwrap().default.clone();
-            assert_eq!(["brand", "accent", "logo"].map(default), ["O'Neil & <Co>", "#ff00aa", "logo.png"]);
+            assert_eq!(["brand", "accent", "logo"].map(default), ["O'Neil & <Co>", "#ff00aa", "logo.svg"]);
             assert!(FOLDER.contains(format!("{}/{POSTER}", template.id)));
         }
     }
 
     #[test]
     fn a_logo_that_is_not_a_picture_is_refused() {
-        let refusal =
-            Template::named("numbers").unwrap().fill(&pairs(&[("logo", "logo.pdf")])).err().unwrap();
-        assert!(refusal.message.contains("PNG, JPEG"), "{refusal}");
+        let filled = Template::named("numbers")
+            .unwrap()
+            .fill(&pairs(&[("logo", "a/logo.png")]), vec![b"%PDF-1.7".into()]);
+        assert!(filled.err().unwrap().message.starts_with("logo.png is not a picture"));
     }
 }

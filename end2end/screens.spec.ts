@@ -1,0 +1,94 @@
+// Every screen, empty and full, wide and narrow, light and dark: accessible, and no wider than the window.
+// The pictures are left in test-results/screens.
+
+import { AxeBuilder } from "@axe-core/playwright";
+import type { Page } from "@playwright/test";
+import { connect, expect, LOGO, newProject, send, test } from "./support/test.ts";
+
+const LOOKS = [
+  [1440, 900, "light"],
+  [1440, 900, "dark"],
+  [390, 844, "dark"],
+  [390, 844, "light"],
+] as const;
+
+async function inspect(page: Page, name: string): Promise<void> {
+  await expect(page.locator(".skeleton")).toHaveCount(0);
+  for (const [width, height, colorScheme] of LOOKS) {
+    await page.setViewportSize({ width, height });
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    await page.screenshot({ path: `test-results/screens/${name}-${width}-${colorScheme}.png` });
+
+    const { violations } = await new AxeBuilder({ page }).analyze();
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    const found = serious.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(" ")}`);
+    expect.soft(found, `${name} at ${width}, ${colorScheme}`).toEqual([]);
+    expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(width);
+  }
+  await page.setViewportSize({ width: 1440, height: 900 });
+}
+
+test("before the first account", async ({ page, server, expectedErrors }) => {
+  await page.goto("/");
+  await expect(page.getByText("Open the one-time link")).toBeVisible();
+  await inspect(page, "no-account");
+  await page.goto(server.welcomeLink);
+  await inspect(page, "welcome");
+  expectedErrors.push(/status of 404/);
+  await page.goto("/nowhere");
+  await inspect(page, "not-found");
+});
+
+test("empty", async ({ home: page }) => {
+  await inspect(page, "projects-empty");
+  await page.getByRole("link", { name: "Feature explainer" }).click();
+  await expect(page.getByLabel("Brand or product name")).toBeVisible();
+  await inspect(page, "template-form");
+  await page.keyboard.press("Escape");
+  await newProject(page, "LumaDesk launch");
+  await inspect(page, "workspace-empty");
+  await send(page, "A teaser, please.");
+  await expect(page.getByRole("button", { name: "Retry" })).toBeVisible();
+  await inspect(page, "workspace-failed");
+  await page.goto("/settings");
+  await inspect(page, "settings-empty");
+});
+
+test("full", async ({ home: page, model }) => {
+  await connect(page, model);
+  await newProject(page, "LumaDesk launch");
+  await page.getByLabel("Attach files").setInputFiles(LOGO);
+  const path = "outputs/teaser.mp4";
+  const variables = { brand: "LumaDesk", tagline: "Your brightest work.", logo: "../../uploads/logo.svg" };
+  await model.reply(
+    {
+      text: "I am making an eight-second teaser in dark violet that ends on your logo.",
+      tool: "execute_shell_command",
+      input: { command: "cp -r /library/templates/launch-teaser work/teaser" },
+    },
+    { tool: "render_video", input: { composition: "work/teaser", output: path, variables } },
+    { tool: "check_video", input: { path } },
+    { tool: "show_video", input: { path, title: "LumaDesk launch teaser" } },
+    { text: "Your teaser is ready. I wrote the tagline, **Your brightest work**, so tell me if you have your own." },
+  );
+  await send(page, "An eight-second 16:9 launch teaser for LumaDesk, dark violet, a tagline, a final brand card.");
+  await expect(page.getByText("Your teaser is ready")).toBeVisible({ timeout: 120_000 });
+  await inspect(page, "workspace");
+
+  await page.getByRole("link", { name: "Ready to view" }).click();
+  await page.getByText("Passed the quality check").click();
+  await inspect(page, "video");
+  await page.getByRole("link", { name: "Files" }).click();
+  await page.getByRole("link", { name: "outputs" }).click();
+  await expect(page.getByRole("link", { name: "teaser.mp4", exact: true })).toBeVisible();
+  await inspect(page, "files");
+
+  await page.getByRole("link", { name: "Projects" }).click();
+  await page.getByRole("button", { name: "Options for LumaDesk launch" }).click();
+  await inspect(page, "projects");
+  await page.goto("/settings");
+  await page.getByLabel("What it is for").fill("Nightly export");
+  await page.getByRole("button", { name: "Create token" }).click();
+  await expect(page.getByText("Copy this token now")).toBeVisible();
+  await inspect(page, "settings");
+});

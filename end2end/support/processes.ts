@@ -1,0 +1,109 @@
+// The release binary and the scripted model, as processes that a test or a benchmark owns.
+
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+
+export const ROOT = resolve(import.meta.dirname, "../..");
+export const BINARY = join(ROOT, "target/release/agentworks");
+export const PASSWORD = "correct horse";
+
+export function browserPath(): string {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const candidates = ["chromium-headless-shell", "chrome-headless-shell"].flatMap((name) =>
+    folders.map((folder) => join(folder, name)),
+  );
+  const found = process.env.AGENTWORKS_CHROMIUM ?? candidates.find((path) => existsSync(path));
+  if (!found) throw new Error("Chromium's headless shell is missing: run scripts/test");
+  return found;
+}
+
+/** What a process prints first. Both of ours write it in one piece, once they are listening. */
+function greeting(child: ChildProcess): Promise<string> {
+  return new Promise((done, fail) => {
+    child.stdout?.once("data", (bytes: Buffer) => done(String(bytes)));
+    child.once("error", fail).once("exit", () => fail(new Error(`${child.spawnfile} ended at once`)));
+  });
+}
+
+async function kill(child: ChildProcess | undefined): Promise<void> {
+  if (child?.kill("SIGKILL")) await once(child, "exit");
+}
+
+export class Server {
+  readonly state = mkdtempSync(join(tmpdir(), "agentworks-"));
+  url = "";
+  /** The one-time link, while there is no account. */
+  welcomeLink = "";
+  child?: ChildProcess;
+
+  /** Nothing of this machine's environment but where its programs are. */
+  private get env(): NodeJS.ProcessEnv {
+    return {
+      PATH: process.env.PATH,
+      HOME: this.state,
+      AGENTWORKS_STATE_ROOT: this.state,
+      AGENTWORKS_CHROMIUM: process.env.AGENTWORKS_CHROMIUM,
+      AGENTWORKS_CLAUDE: join(ROOT, "node_modules/.bin/claude"),
+    };
+  }
+
+  /** Starts the server, on the port that it had before if it has run already. */
+  async start(): Promise<this> {
+    const port = this.url ? new URL(this.url).port : "0";
+    this.child = spawn(BINARY, ["serve", "--port", port], { env: this.env, stdio: ["ignore", "pipe", "inherit"] });
+    [this.url = "", this.welcomeLink = ""] = (await greeting(this.child)).match(/http\S+/g) ?? [];
+    return this;
+  }
+
+  run(args: string[], input = ""): string {
+    return execFileSync(BINARY, args, { env: this.env, input, encoding: "utf8", stdio: "pipe" });
+  }
+
+  /** `kill -9`. */
+  kill(): Promise<void> {
+    return kill(this.child);
+  }
+
+  async dispose(): Promise<void> {
+    await this.kill();
+    rmSync(this.state, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+export interface Reply {
+  text?: string;
+  tool?: string;
+  input?: object;
+  word_delay_ms?: number;
+  status?: number;
+}
+
+export class Model {
+  url = "";
+  key = "";
+  private readonly child = spawn(join(ROOT, "target/debug/examples/scripted-model"), {
+    stdio: ["pipe", "pipe", "inherit"],
+  });
+
+  async start(): Promise<this> {
+    [this.url = "", this.key = ""] = (await greeting(this.child)).trim().split(" ");
+    return this;
+  }
+
+  async reply(...replies: Reply[]): Promise<void> {
+    const headers = { "content-type": "application/json" };
+    const response = await fetch(`${this.url}/script`, { method: "POST", headers, body: JSON.stringify(replies) });
+    if (!response.ok) throw new Error(await response.text());
+  }
+
+  async requests(): Promise<{ model: string; messages: unknown[]; system: unknown; tools: { name: string }[] }[]> {
+    return (await fetch(`${this.url}/requests`)).json() as ReturnType<Model["requests"]>;
+  }
+
+  dispose(): Promise<void> {
+    return kill(this.child);
+  }
+}

@@ -1,0 +1,76 @@
+// The fixtures of every spec: a fresh server, a scripted model, and no error in the console.
+
+import { join } from "node:path";
+import { test as base, expect, type Page } from "@playwright/test";
+import { Model, PASSWORD, Server } from "./processes.ts";
+
+export { expect };
+export const LOGO = join(import.meta.dirname, "logo.svg");
+export const LOGO_COLOUR: [number, number, number] = [0x22, 0xd3, 0xaa];
+
+interface Fixtures {
+  server: Server;
+  model: Model;
+  /** Console errors that the test provokes on purpose. Any other fails it. */
+  expectedErrors: RegExp[];
+  /** A page on the Projects grid, signed in as an administrator. */
+  home: Page;
+}
+
+export const test = base.extend<Fixtures>({
+  server: async ({}, use) => {
+    const server = await new Server().start();
+    await use(server);
+    await server.dispose();
+  },
+  model: async ({}, use) => {
+    const model = await new Model().start();
+    await use(model);
+    await model.dispose();
+  },
+  baseURL: ({ server }, use) => use(server.url),
+  expectedErrors: [
+    async ({ context }, use) => {
+      const [expected, errors]: [RegExp[], string[]] = [[], []];
+      context.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+      context.on("weberror", (error) => errors.push(error.error().message));
+      await use(expected);
+      expect(errors.filter((error) => !expected.some((pattern) => pattern.test(error)))).toEqual([]);
+    },
+    { auto: true },
+  ],
+  home: async ({ page, server }, use) => {
+    server.run(["user", "add", "admin", "--admin", "--password-stdin"], PASSWORD);
+    await page.request.post("/api/auth/login", { data: { username: "admin", password: PASSWORD } });
+    await page.goto("/");
+    await use(page);
+  },
+});
+
+export async function newProject(page: Page, title: string): Promise<void> {
+  await page.getByRole("button", { name: "New project" }).click();
+  await page.getByLabel("Project name").fill(title);
+  await page.getByRole("button", { name: "Create project" }).click();
+  await expect(page.getByRole("heading", { name: title })).toBeVisible();
+}
+
+export async function connect(page: Page, model: Model): Promise<void> {
+  const data = { api_key: model.key, base_url: model.url };
+  await expect(await page.request.put("/api/providers/claude-code", { data })).toBeOK();
+}
+
+export async function send(page: Page, text: string): Promise<void> {
+  const input = page.getByRole("textbox", { name: "Message" });
+  await input.fill(text);
+  await expect(page.getByRole("button", { name: "Send" })).toBeEnabled();
+  await input.press("Enter");
+  await expect(input).toHaveValue("");
+}
+
+/** Downloads the video that is showing, and returns where it was saved. */
+export async function downloadVideo(page: Page): Promise<{ name: string; file: string }> {
+  const started = page.waitForEvent("download");
+  await page.getByRole("link", { name: "Download", exact: true }).click();
+  const download = await started;
+  return { name: download.suggestedFilename(), file: await download.path() };
+}
