@@ -32,7 +32,7 @@ impl LazyRoute for SignInPage {
                 (false, _) => view! { <SignIn /> }.into_any(),
                 (true, token) if token.is_empty() => {
                     let text = "Open the one-time link that the server printed when it started. It creates the first account.";
-                    view! { <Door title="Almost there" text>{()}</Door> }.into_any()
+                    view! { <Door title="Almost there" text /> }.into_any()
                 }
                 (true, token) => view! { <FirstAccount token /> }.into_any(),
             }
@@ -79,7 +79,11 @@ fn FirstAccount(token: String) -> impl IntoView {
 }
 
 #[component]
-fn Door(title: &'static str, text: &'static str, children: Children) -> impl IntoView {
+fn Door(
+    title: &'static str,
+    text: &'static str,
+    #[prop(optional)] children: Option<Children>,
+) -> impl IntoView {
     set_title(move || format!("{title} · AgentWorks"));
     view! {
         <main class="centered">
@@ -87,7 +91,7 @@ fn Door(title: &'static str, text: &'static str, children: Children) -> impl Int
                 <span class="mark large"><Icon icon=icondata_lu::LuSparkles /></span>
                 <h1>{title}</h1>
                 <p class="muted">{text}</p>
-                {children()}
+                {children.map(|children| children())}
             </div>
         </main>
     }

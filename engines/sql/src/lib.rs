@@ -75,7 +75,7 @@ pub fn query(file: &Path, sql: &str) -> Result<Table, SqlError> {
     if !statement.readonly() {
         return Err(SqlError::NotReadOnly);
     }
-    let columns: Vec<String> = statement.column_names().into_iter().map(String::from).collect();
+    let columns: Vec<String> = statement.column_names().map(String::from).collect();
     let (mut rows, mut bytes) = (Vec::new(), 0);
     let mut cursor = statement.query([])?;
     while let Some(row) = cursor.next()? {

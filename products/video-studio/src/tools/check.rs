@@ -91,7 +91,10 @@ impl Tool for CheckVideo {
             image: (!contact_sheet.is_empty())
                 .then(|| Image { mime: "image/jpeg", bytes: contact_sheet.clone() }),
             failed: !report.passed(),
-            ..ToolOutput::text(format!("{}\nThe report and the frames are in {folder}/.", findings(report)))
+            ..ToolOutput::text(format!(
+                "{}\nThe report is in {folder}/, with the sheet's frames at a larger size as frame-01.jpg and so on.",
+                findings(report)
+            ))
         })
     }
 }
