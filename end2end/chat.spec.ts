@@ -1,6 +1,6 @@
 // The composer, and turns that stop or fail.
 
-import { connect, expect, newProject, send, test } from "./support/test.ts";
+import { connect, expect, LOGO, newProject, send, test } from "./support/test.ts";
 
 test("with no provider the message is kept, and Retry delivers it once one is connected", async ({ home: page, model }) => {
   await newProject(page, "Launch");
@@ -35,15 +35,18 @@ test("a failed step shows as failed, a note waits its turn, and Stop ends the re
   await expect(page.locator(".spinner")).toHaveCount(0);
 });
 
-test("what is typed survives a reload and a failed send", async ({ home: page, server, expectedErrors }) => {
+test("what is typed and attached survives a reload and a failed send", async ({ home: page, server, expectedErrors }) => {
   expectedErrors.push(/net::ERR_/);
   await newProject(page, "Launch");
   const input = page.getByRole("textbox", { name: "Message" });
   await input.fill("First line");
   await input.press("Shift+Enter");
   await input.pressSequentially("second line");
+  await page.getByLabel("Attach files").setInputFiles(LOGO);
+  await expect(page.getByRole("button", { name: "Send" })).toBeEnabled();
   await page.reload();
   await expect(input).toHaveValue("First line\nsecond line");
+  await expect(page.getByRole("button", { name: "Remove logo.svg" })).toBeVisible();
 
   await server.kill();
   await input.press("Enter");
@@ -51,6 +54,7 @@ test("what is typed survives a reload and a failed send", async ({ home: page, s
   await server.start();
   await input.press("Enter");
   await expect(page.locator(".bubble")).toHaveText(["First line second line"]);
+  await expect(page.getByRole("log").getByRole("link", { name: "logo.svg" })).toBeVisible();
 });
 
 test("the view follows new text until the reader scrolls up", async ({ home: page, model }) => {

@@ -37,6 +37,11 @@ test("projects are created, found, renamed, archived and restored", async ({ hom
   await page.getByRole("link", { name: "Summer launch" }).click();
   await page.getByRole("button", { name: "Restore" }).click();
   await expect(page.getByRole("textbox", { name: "Message" })).toBeVisible();
+
+  await page.getByRole("button", { name: "Summer launch" }).click();
+  await page.getByLabel("Project name").fill("Autumn launch");
+  await page.keyboard.press("Enter");
+  await expect(page).toHaveTitle("Autumn launch · Video Studio");
 });
 
 test("signing in leads back to the page that was asked for, and never to another site", async ({ home: page }) => {
@@ -57,7 +62,7 @@ test("signing in leads back to the page that was asked for, and never to another
   await expect(page).toHaveURL(project);
 });
 
-test("files are uploaded, previewed and downloaded under their own names", async ({ home: page }) => {
+test("files are uploaded, previewed, downloaded under their own names, and deleted", async ({ home: page }) => {
   const name = "отчёт 100% (final) #2 & more.txt";
   await newProject(page, "Launch");
   await page.getByRole("link", { name: "Files" }).click();
@@ -74,6 +79,9 @@ test("files are uploaded, previewed and downloaded under their own names", async
   await page.getByLabel("Upload").setInputFiles(LOGO);
   await page.getByRole("link", { name: "logo.svg", exact: true }).click();
   await expect(page.getByRole("img", { name: "logo.svg" })).toHaveJSProperty("naturalWidth", 200);
+  await page.getByRole("button", { name: "Delete" }).click();
+  await page.getByRole("dialog", { name: "Delete?" }).getByRole("button", { name: "Delete" }).click();
+  await expect(page.getByRole("region", { name: "Files" }).getByRole("listitem")).toHaveCount(1);
 });
 
 test("an uploaded page or picture does not run as our origin", async ({ home: page, expectedErrors }) => {

@@ -16,6 +16,11 @@ pub fn escape(text: &str) -> String {
     utf8_percent_encode(text, ESCAPED).to_string()
 }
 
+/// The last name in a project's path.
+pub fn name_of(path: &str) -> String {
+    path.rsplit('/').next().unwrap_or_default().into()
+}
+
 pub fn login_then(next: &str) -> String {
     format!("{LOGIN}?next={}", escape(next))
 }

@@ -6,8 +6,8 @@ import { ratio, withStudio } from "./harness.ts";
 export function footprint(): Promise<string[][]> {
   return withStudio(async (studio) => {
     const project = await studio.createProject("Teaser");
-    const grid = await firstLoad(studio.page, "/p/video-studio");
-    const workspace = await firstLoad(studio.page, `/p/video-studio/${project.id}`);
+    const grid = await firstLoad(await studio.page.context().newPage(), "/p/video-studio");
+    const workspace = await firstLoad(await studio.page.context().newPage(), `/p/video-studio/${project.id}`);
     const fresh = residentMemory(studio.server);
 
     const path = "outputs/teaser.mp4";

@@ -36,7 +36,7 @@ export async function withStudio<T>(work: (studio: Studio) => Promise<T>): Promi
   const [server, model] = [await new Server().start(), await new Model().start()];
   const browser = await chromium.launch({ executablePath: browserPath() });
   try {
-    const page = await browser.newPage({ baseURL: server.url });
+    const page = await (await browser.newContext({ baseURL: server.url })).newPage();
     server.run(["user", "add", "admin", "--admin", "--password-stdin"], PASSWORD);
     await page.request.post("/api/auth/login", { data: { username: "admin", password: PASSWORD } });
     await page.request.put("/api/providers/claude-code", { data: { api_key: model.key, base_url: model.url } });

@@ -51,7 +51,7 @@ async fn another_users_project_does_not_exist_and_is_left_untouched() {
         assert_eq!(reply.refusal(), "404 not_found: That project does not exist.", "{method} {path}");
         assert_eq!(server.visitor().json(method.clone(), &path, body).await.status, 401, "{method} {path}");
     }
-    let functions = "load_workspace rename_project set_project_archived list_files preview_text list_presentations \
+    let functions = "load_workspace rename_project set_project_archived list_files preview_text delete_file list_presentations \
                      send_message stop_turn make_from_template";
     for name in functions.split_whitespace() {
         let reply = other.post(&format!("/api/ui/{name}"), aimed_at(&project)).await;

@@ -1,7 +1,7 @@
 //! Password hashing with Argon2id.
 
 use argon2::{
-    Algorithm, Argon2, Params, Version,
+    Argon2,
     password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash},
 };
 use tokio::sync::Semaphore;
@@ -11,7 +11,7 @@ use crate::{AppError, Result, blocking};
 
 const MAX_PASSWORD_CHARS: usize = 1024;
 
-/// Each hash takes 46 MB, so a flood of sign-ins waits instead of filling memory.
+/// Each hash takes 19 MB, so a flood of sign-ins waits instead of filling memory.
 static HASHING: Semaphore = Semaphore::const_new(2);
 
 pub async fn hash(password: String) -> Result<String> {
@@ -20,14 +20,16 @@ pub async fn hash(password: String) -> Result<String> {
             "Use a password of {MIN_PASSWORD_CHARS} to {MAX_PASSWORD_CHARS} characters."
         )));
     }
-    limited(move || Ok(argon2()?.hash_password(password.as_bytes()).map_err(AppError::internal)?.to_string()))
-        .await
+    limited(move || {
+        Ok(Argon2::default().hash_password(password.as_bytes()).map_err(AppError::internal)?.to_string())
+    })
+    .await
 }
 
 /// With no hash, does the same work and says no, so that timing does not show which names exist.
 pub async fn matches(password: String, hash: Option<String>) -> Result<bool> {
     limited(move || {
-        let (argon2, password) = (argon2()?, password.as_bytes());
+        let (argon2, password) = (Argon2::default(), password.as_bytes());
         Ok(match hash {
             Some(hash) => argon2
                 .verify_password(password, &PasswordHash::new(&hash).map_err(AppError::internal)?)
@@ -36,13 +38,6 @@ pub async fn matches(password: String, hash: Option<String>) -> Result<bool> {
         })
     })
     .await
-}
-
-/// One of OWASP's settings. Memory of this size goes straight back to the system; the allocator would
-/// keep the default's 19 MB, once for each thread that had used it.
-fn argon2() -> Result<Argon2<'static>> {
-    let parameters = Params::new(46 * 1024, 1, 1, None).map_err(AppError::internal)?;
-    Ok(Argon2::new(Algorithm::Argon2id, Version::V0x13, parameters))
 }
 
 async fn limited<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {

@@ -36,3 +36,11 @@ pub async fn preview_text(id: ProjectId, path: String) -> Result<Option<String>,
     })
     .await
 }
+
+#[server(prefix = "/api/ui", endpoint = "delete_file", input = Json)]
+pub async fn delete_file(id: ProjectId, path: String) -> Result<(), AppError> {
+    as_actor(|platform, actor| async move {
+        platform.projects.open(&actor, &id).await?.remove(super::Writer::User, &path.parse()?).await
+    })
+    .await
+}

@@ -147,6 +147,7 @@ impl Projects {
 
     /// The actor's projects, archived ones included, the latest first.
     pub async fn list(&self, actor: &Actor, product: Option<&str>) -> Result<Vec<ProjectInfo>> {
+        product.map(|product| self.profiles.get(actor, product)).transpose()?;
         let rows: Vec<Row> = sqlx::query_as(
             "SELECT * FROM projects WHERE owner_id = ? AND product = coalesce(?, product) ORDER BY updated_at DESC",
         )

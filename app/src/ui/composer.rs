@@ -51,17 +51,35 @@ fn storage() -> Option<Storage> {
 }
 
 impl Draft {
+    /// Brings back what was typed and attached before a reload, or a visit to another page.
     fn restore(self) -> Option<()> {
         let input = self.input.get()?;
+        let saved = storage().and_then(|storage| storage.get_item(&self.workspace.session().0).ok()?);
+        let (text, paths): (String, Vec<String>) =
+            saved.and_then(|saved| serde_json::from_str(&saved).ok()).unwrap_or_default();
         if input.value().is_empty() {
-            input.set_value(&storage()?.get_item(&self.workspace.session().0).ok()??);
+            input.set_value(&text);
         }
         self.text.set(input.value());
+        let attachment = |path: String| Attachment {
+            id: path.clone(),
+            name: paths::name_of(&path),
+            sent: 1.0,
+            path: Some(path),
+        };
+        self.attachments.set(paths.into_iter().map(attachment).collect());
+        Effect::new(move |_| {
+            let saved = serde_json::to_string(&(self.text.get(), self.attached())).ok()?;
+            storage()?.set_item(&self.workspace.session().0, &saved).ok()
+        });
         Some(())
     }
 
+    fn attached(self) -> Vec<String> {
+        self.attachments.get().into_iter().filter_map(|one| one.path).collect()
+    }
+
     fn edit(self, text: String) {
-        let _ = storage().map(|storage| storage.set_item(&self.workspace.session().0, &text));
         self.message_id.set_value(None);
         self.text.set(text);
     }
@@ -114,8 +132,7 @@ impl Draft {
             return;
         }
         let (typed, session) = (self.text.get_untracked(), self.workspace.session());
-        let attachments: Vec<String> =
-            self.attachments.get_untracked().into_iter().filter_map(|one| one.path).collect();
+        let attachments = untrack(|| self.attached());
         let message_id = self.message_id.write_value().get_or_insert_with(new_message_id).clone();
         let message = Message { message_id, text: typed.trim().into(), attachments: attachments.clone() };
         self.sending.set(true);
@@ -177,6 +194,11 @@ pub fn Composer(workspace: Workspace, placeholder: Option<String>, has_provider:
             event.prevent_default();
         }
     };
+    let stop = move |_| {
+        toaster.attempt(stop_turn(workspace.session()));
+        // The button is about to go, and would take the focus with it.
+        let _ = draft.input.get().map(|input| input.focus());
+    };
     let chip = move |Attachment { id, name, sent, path }| {
         view! {
             <span class="chip">
@@ -222,7 +244,7 @@ pub fn Composer(workspace: Workspace, placeholder: Option<String>, has_provider:
                     </label>
                     <span class="grow"></span>
                     <Show when=move || workspace.running.get()>
-                        <button class="button" disabled=inert on:click=move |_| toaster.attempt(stop_turn(workspace.session()))>
+                        <button class="button" disabled=inert on:click=stop>
                             <Icon icon=LuSquare /><span>"Stop"</span>
                         </button>
                     </Show>

@@ -19,8 +19,8 @@ const NEAR_THE_END: i32 = 24;
 pub fn Conversation(workspace: Workspace, starter: fn(Option<Workspace>) -> AnyView) -> impl IntoView {
     let transcript = workspace.transcript;
     let length = Memo::new(move |_| transcript.read().entries.len());
-    let (is_empty, thinking) =
-        (Memo::new(move |_| length.get() == 0), Memo::new(move |_| transcript.read().is_thinking()));
+    let invites = Memo::new(move |_| length.get() == 0 && !workspace.project.read().archived);
+    let thinking = Memo::new(move |_| transcript.read().is_thinking());
 
     let (scroller, inert) = (NodeRef::<html::Div>::new(), use_inert());
     let on_scroll = follow_new_text(workspace, scroller);
@@ -36,7 +36,7 @@ pub fn Conversation(workspace: Workspace, starter: fn(Option<Workspace>) -> AnyV
     view! {
         <div class="scroller" class:from-end=inert tabindex="0" role="region" aria-label="Messages" node_ref=scroller on:scroll=on_scroll>
             <div class="thread">
-                {move || is_empty.get().then(|| untrack(|| starter(Some(workspace))))}
+                {move || invites.get().then(|| untrack(|| starter(Some(workspace))))}
                 <div class="entries" role="log" aria-busy=move || workspace.running.get().then_some("true")>
                     <For each=move || 0..length.get() key=|index| *index children=entry />
                 </div>
@@ -99,7 +99,7 @@ fn draw(workspace: Workspace, item: Item, is_last: Memo<bool>) -> AnyView {
 
 fn sent_message(workspace: Workspace, message: Message, delivery: Delivery) -> AnyView {
     let attachment = |path: String| {
-        let name = path.rsplit('/').next().unwrap_or_default().to_owned();
+        let name = paths::name_of(&path);
         view! { <a class="chip" href=paths::file(&workspace.id(), &path) download=name.clone()><Icon icon=LuPaperclip /><span>{name.clone()}</span></a> }
     };
     let status = match delivery {

@@ -5,14 +5,14 @@ use leptos::prelude::*;
 
 use super::{
     Address, Workspace,
-    kit::{Dialog, EmptyState, Icon, Toaster, fetched, on_demand, use_fetch, use_inert},
+    kit::{Confirm, Dialog, EmptyState, Icon, Toaster, fetched, on_demand, use_fetch, use_inert},
     upload::{take_chosen, upload},
 };
 use crate::{
-    ProjectId, paths,
+    paths::{self, name_of},
     projects::{
         FileEntry,
-        api::{list_files, preview_text},
+        api::{delete_file, list_files, preview_text},
     },
     words,
 };
@@ -71,13 +71,9 @@ fn files(workspace: Workspace) -> AnyView {
             <UploadButton workspace address />
         </div>
         {listing}
-        {move || Some(file.get()).filter(|path| !path.is_empty()).map(|path| view! { <Preview project=workspace.id() path address /> })}
+        {move || Some(file.get()).filter(|path| !path.is_empty()).map(|path| view! { <Preview workspace path address /> })}
     }
     .into_any()
-}
-
-fn name_of(path: &str) -> String {
-    path.rsplit('/').next().unwrap_or_default().into()
 }
 
 #[component]
@@ -112,7 +108,17 @@ fn UploadButton(workspace: Workspace, address: Address) -> impl IntoView {
 }
 
 #[component]
-fn Preview(project: ProjectId, path: String, address: Address) -> impl IntoView {
+fn Preview(workspace: Workspace, path: String, address: Address) -> impl IntoView {
+    let (project, toaster, doomed) = (workspace.id(), Toaster::get(), path.clone());
+    let delete = move || {
+        let deleted = delete_file(workspace.id(), doomed.clone());
+        toaster.attempt(async move {
+            deleted.await?;
+            workspace.files_changed.notify();
+            address.replace(&[("file", "")]);
+            Ok(())
+        });
+    };
     let (name, url) = (name_of(&path), paths::file(&project, &path));
     let source = url.clone();
     let content = match name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase().as_str() {
@@ -131,7 +137,10 @@ fn Preview(project: ProjectId, path: String, address: Address) -> impl IntoView 
     view! {
         <Dialog title=name.clone() wide=true on_close=move || address.replace(&[("file", "")])>
             <div class="preview">{content}</div>
-            <div class="form-end"><a class="button" href=url download=name><Icon icon=LuDownload /><span>"Download"</span></a></div>
+            <div class="form-end">
+                <Confirm action="Delete" warning="This cannot be undone. Videos that have been presented are copies, and stay." on_confirm=delete />
+                <a class="button" href=url download=name><Icon icon=LuDownload /><span>"Download"</span></a>
+            </div>
         </Dialog>
     }
 }

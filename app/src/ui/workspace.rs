@@ -8,7 +8,7 @@ use super::{
     Address, Panel, Surface,
     composer::Composer,
     conversation::Conversation,
-    kit::{Icon, Toaster, use_inert},
+    kit::{Icon, Toaster, on_demand, use_inert},
     live,
     page::{page, route_param, set_title},
     projects::Rename,
@@ -94,11 +94,7 @@ fn Loaded(data: WorkspaceData) -> impl IntoView {
         true => view! { <Archived workspace /> }.into_any(),
         false => view! { <Composer workspace placeholder=placeholder.clone() has_provider /> }.into_any(),
     };
-    let rename = move || {
-        let (project, on_renamed) =
-            (workspace.project.get_untracked(), move |project| workspace.project.set(project));
-        view! { <Rename project on_renamed on_close=move || renaming.set(false) /> }
-    };
+    let rename = move || on_demand(load_rename, (workspace, renaming));
     view! {
         <Shell viewer product=Some(product) trail>
             // A narrow screen shows the conversation until a panel is chosen; a wide one shows both.
@@ -113,6 +109,15 @@ fn Loaded(data: WorkspaceData) -> impl IntoView {
             {move || renaming.get().then(rename)}
             {(surface.dialogs)(Some(workspace))}
         </Shell>
+    }
+}
+
+#[lazy]
+fn load_rename() -> fn((Workspace, RwSignal<bool>)) -> AnyView {
+    |(workspace, open)| {
+        let (project, on_renamed) =
+            (workspace.project.get_untracked(), move |project| workspace.project.set(project));
+        view! { <Rename project on_renamed on_close=move || open.set(false) /> }.into_any()
     }
 }
 

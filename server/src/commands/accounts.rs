@@ -52,11 +52,11 @@ impl User {
             Self::List => {
                 for user in accounts.list().await? {
                     let role = if user.is_admin { "admin" } else { "user" };
-                    println!(
+                    super::print(&format!(
                         "{}\t{role}\t{}",
                         user.username,
                         if user.disabled { "disabled" } else { "active" }
-                    );
+                    ))?;
                 }
             }
         }

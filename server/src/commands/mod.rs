@@ -4,8 +4,16 @@ pub mod accounts;
 pub mod serve;
 pub mod video;
 
+use std::io::{self, Write};
+
 use anyhow::{Result, bail};
 use tokio::signal::unix::{SignalKind, signal};
+
+/// Prints a line. A reader that has seen enough, as `head` may have, is not a failure.
+fn print(line: &str) -> io::Result<()> {
+    writeln!(io::stdout(), "{line}")
+        .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}
 
 async fn asked_to_stop() -> Result<()> {
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);

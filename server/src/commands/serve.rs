@@ -25,6 +25,7 @@ pub struct Serve {
 
 impl Serve {
     pub async fn run(self, store: Store) -> Result<()> {
+        return_large_blocks();
         let Self { host, port, public_url } = self;
         let listener = TcpListener::bind((host.as_str(), port)).await.map_err(|error| {
             anyhow!("Cannot listen on {host}:{port}: {error}. Choose another address with --host or --port.")
@@ -63,6 +64,17 @@ impl Serve {
             served = axum::serve(tools.tap_io(no_delay), http::mcp::router(platform)) => Ok(served?),
             asked = super::asked_to_stop() => asked,
         }
+    }
+}
+
+/// Once glibc has freed one large block, it keeps later ones for reuse, for each thread apart. An idle
+/// server would go on holding the memory of its last password hashes and video frames.
+fn return_large_blocks() {
+    #[cfg(target_env = "gnu")]
+    #[expect(unsafe_code, reason = "mallopt has no safe wrapper")]
+    // SAFETY: it takes two integers, and locks the allocator itself.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 512 * 1024);
     }
 }
 

@@ -41,6 +41,8 @@ impl Render {
         let output = self.output.display();
         let is_mp4 = self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mp4"));
         ensure!(is_mp4, "The output's name must end in .mp4: {output}");
+        let has_folder = std::path::absolute(&self.output)?.parent().is_some_and(Path::is_dir);
+        ensure!(has_folder, "The folder of {output} does not exist.");
         let Rendered { size, fps, frames, capture, .. } = match (&self.template, &self.dir) {
             (Some(name), _) => self.render_template(name).await?,
             (None, dir) => self.render_folder(dir.as_deref().unwrap_or(Path::new("."))).await?,
@@ -99,6 +101,13 @@ impl Render {
     }
 }
 
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|seconds: &f64| seconds.is_normal() && *seconds > 0.0)
+        .ok_or("give a number above 0")
+}
+
 fn pair(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(key, value)| (key.trim().into(), value.into())).ok_or("write it as KEY=VALUE")
 }
@@ -110,7 +119,7 @@ pub struct Check {
     #[arg(long)]
     json: bool,
     /// The length that it should have
-    #[arg(long, value_name = "SECONDS")]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     duration: Option<f64>,
     /// The size that it should have
     #[arg(long, value_name = "WxH")]
@@ -134,7 +143,7 @@ impl Check {
             .await
             .map_err(|error| anyhow!("{}: {error}", file.display()))?;
         let report = serde_json::to_string_pretty(&checked.report)?;
-        println!("{}", if json { report.clone() } else { findings(&checked.report) });
+        super::print(&if json { report.clone() } else { findings(&checked.report) })?;
         if let Some(folder) = report_dir {
             fs::create_dir_all(&folder)?;
             for (name, bytes) in report_files(&checked, report.as_bytes()) {

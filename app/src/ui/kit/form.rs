@@ -2,7 +2,7 @@
 
 use std::{pin::Pin, sync::Arc};
 
-use leptos::{ev::SubmitEvent, prelude::*, task::spawn_local};
+use leptos::{ev::SubmitEvent, html, prelude::*, task::spawn_local};
 use wasm_bindgen::JsCast;
 use web_sys::{File, FormData, HtmlFormElement, HtmlInputElement};
 
@@ -68,9 +68,14 @@ pub fn Form(
             sending.try_set(false);
         });
     };
+    // `autofocus` alone does nothing for a form that arrives after its dialog has opened.
+    let form = NodeRef::<html::Form>::new();
+    Effect::new(move |_| {
+        form.get()?.query_selector("[autofocus]").ok()??.unchecked_into::<HtmlInputElement>().focus().ok()
+    });
     view! {
         // POST, so that a password could never reach the address bar.
-        <form class="form" method="post" on:submit=on_submit>
+        <form class="form" method="post" node_ref=form on:submit=on_submit>
             {children()}
             <div class="form-end">
                 {move || problem.get().map(|text| view! { <Problem text /> })}

@@ -1,7 +1,7 @@
 //! The dialog that fills in a template.
 
 use agentworks_app::{
-    Result, paths,
+    ErrorCode, Result, paths,
     projects::{ProjectInfo, api::create_project},
     ui::{
         Address, Workspace,
@@ -15,7 +15,7 @@ use super::{TEMPLATE, picker::Picker};
 use crate::templates::{
     BRAND, FormField, Input, TemplateInfo,
     api::{list_templates, make_from_template},
-    video_title,
+    is_optional, video_title,
 };
 
 pub fn dialog(workspace: Option<Workspace>) -> AnyView {
@@ -51,9 +51,15 @@ fn TemplateForm(template: TemplateInfo, workspace: Option<Workspace>) -> impl In
     // From the Projects page the form makes a project, and only one however often it is corrected.
     let project = StoredValue::new(workspace.map(|workspace| workspace.project.get_untracked()));
     let TemplateInfo { title, description, fields, .. } = template.clone();
+    let busy = move || workspace.is_some_and(|workspace| workspace.running.get());
     let submit = Submit::new(move |fields| {
         let template = template.clone();
         async move {
+            if untrack(busy) {
+                return Err(
+                    ErrorCode::Conflict.because("The project is still busy. Try again when it has finished.")
+                );
+            }
             let target = match project.get_value() {
                 Some(existing) => existing,
                 None => {
@@ -80,6 +86,7 @@ fn TemplateForm(template: TemplateInfo, workspace: Option<Workspace>) -> impl In
         .collect();
     view! {
         <div><h3>{title}</h3><p class="muted">{description}</p></div>
+        {move || busy().then(|| view! { <p class="notice">"This project is busy. Fill this in now, and make the video when it has finished."</p> })}
         <Form submit action="Make video" busy="Starting…">
             {rows}
         </Form>
@@ -101,8 +108,8 @@ async fn make(project: &ProjectInfo, template: TemplateInfo, fields: &Fields) ->
 fn field(FormField { id: name, label, default: value, input }: FormField) -> AnyView {
     match input {
         Input::Text { max_length } => {
-            let optional = name != BRAND;
-            view! { <Field label name value max_length optional /> }.into_any()
+            let (optional, autofocus) = (is_optional(&label), name == BRAND);
+            view! { <Field label name value max_length optional autofocus /> }.into_any()
         }
         Input::Colour => view! { <Field label name value kind="color" optional=true /> }.into_any(),
         Input::Image => view! {

@@ -60,9 +60,10 @@ fn videos(workspace: Workspace) -> AnyView {
         }
     };
     let empty = move || {
-        match workspace.running.get() {
-        true => view! { <EmptyState icon=LuFilm title="In the making" text="Your video appears here once it has passed the quality check." /> }.into_any(),
-        false => view! { <EmptyState icon=LuFilm title="No videos yet" text="Describe one in the chat, or fill in a template.">{choose()}</EmptyState> }.into_any(),
+        match (workspace.running.get(), workspace.project.read().archived) {
+        (true, _) => view! { <EmptyState icon=LuFilm title="In the making" text="Your video appears here once it has passed the quality check." /> }.into_any(),
+        (_, true) => view! { <EmptyState icon=LuFilm title="No videos" text="Restore the project to make one." /> }.into_any(),
+        _ => view! { <EmptyState icon=LuFilm title="No videos yet" text="Describe one in the chat, or fill in a template.">{choose()}</EmptyState> }.into_any(),
     }
     };
     let offers_more =

@@ -40,6 +40,11 @@ pub enum Input {
     Choice(Vec<(String, String)>),
 }
 
+/// A template's label says which of its words may be left empty.
+pub fn is_optional(label: &str) -> bool {
+    label.ends_with("(optional)")
+}
+
 /// What a filled-in template is called.
 pub fn video_title(template: &str, brand: &str) -> String {
     if brand.trim().is_empty() {

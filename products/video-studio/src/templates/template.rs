@@ -8,7 +8,7 @@ use include_dir::{Dir, File, include_dir};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{BRAND, FormField, Input, TemplateInfo, video_title};
+use super::{BRAND, FormField, Input, TemplateInfo, is_optional, video_title};
 
 pub static FOLDER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/templates");
 
@@ -72,6 +72,12 @@ impl Template {
 
     pub fn fill(&self, pairs: &[(String, String)], images: Vec<Vec<u8>>) -> Result<Filled> {
         let mut values = variables::from_text(&self.variables, pairs).map_err(AppError::invalid)?;
+        let is_empty = |one: &&Variable| {
+            values.get(&one.id).is_some_and(|value| value == "") && !is_optional(&one.label)
+        };
+        if let Some(Variable { label, .. }) = self.variables.iter().find(is_empty) {
+            return Err(AppError::invalid(format!("{label} cannot be empty in this template.")));
+        }
         let own = self.folder.files().map(|file| (file_name(file), Cow::Borrowed(file.contents())));
         let mut files: Vec<_> =
             own.filter(|(name, _)| ![PAGE, ABOUT, POSTER].contains(&name.as_str())).collect();
@@ -176,6 +182,13 @@ mod tests {
             assert_eq!(["brand", "accent", "logo"].map(default), ["O'Neil & <Co>", "#ff00aa", "logo.svg"]);
             assert!(FOLDER.contains(format!("{}/{POSTER}", template.id)));
         }
+    }
+
+    #[test]
+    fn only_words_marked_optional_may_be_empty() {
+        let fill = |id| Template::named("numbers").unwrap().fill(&pairs(&[(id, " ")]), vec![]);
+        assert!(fill("figure3").err().unwrap().message.ends_with("cannot be empty in this template."));
+        assert!(fill("closing").is_ok() && fill("logo").is_ok());
     }
 
     #[test]

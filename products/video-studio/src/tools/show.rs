@@ -28,7 +28,7 @@ pub struct ShowVideo {
     title: String,
     /// Not needed: the server uses its own record. If given, it must be the report that check_video wrote.
     qa_report_path: Option<ProjectPath>,
-    /// A sentence or two that the user sees under the video.
+    /// A sentence or two of plain text that the user sees under the video.
     note: Option<String>,
 }
 
