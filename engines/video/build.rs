@@ -1,4 +1,4 @@
-//! Fetches the browser-side third parties and lists them for `src/driver/library.rs` to embed.
+//! Fetches the browser-side third parties and lists them, with our own scripts, for `src/driver/library.rs` to embed.
 
 use std::{env, error::Error, fmt::Write, fs, path::Path};
 
@@ -15,9 +15,18 @@ const FONT_SHEETS: &[(&str, &str)] = &[
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let modules = npm_fetch::install(&Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("web"))?;
+    let web = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("web");
+    let modules = npm_fetch::install(&web)?;
     let out = Path::new(&env::var("OUT_DIR")?).to_owned();
     let mut files = vec![("hyperframes.js".to_owned(), modules.join(RUNTIME))];
+
+    println!("cargo::rerun-if-changed=web");
+    for entry in fs::read_dir(&web)? {
+        let entry = entry?;
+        if entry.path().extension().is_some_and(|extension| extension == "js" || extension == "css") {
+            files.push((entry.file_name().to_string_lossy().into(), entry.path()));
+        }
+    }
 
     let mut faces = String::new();
     for (package, sheet) in FONT_SHEETS {

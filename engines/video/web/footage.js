@@ -23,7 +23,19 @@ const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
 const sheet = new CSSStyleSheet();
 document.adoptedStyleSheets.push(sheet);
 
-export class Footage {
+/** @type {Footage[]} */
+let footage = [];
+
+export async function openFootage() {
+  footage = await Promise.all([...document.querySelectorAll("video")].filter(source).map(Footage.open));
+}
+
+/** @param {number} seconds */
+export async function placeFootage(seconds) {
+  await Promise.all(footage.map((clip) => clip.seek(seconds)));
+}
+
+class Footage {
   /** @param {HTMLVideoElement} video */
   static async open(video) {
     video.preload = "auto";

@@ -1,15 +1,12 @@
 /** What the driver calls in the page: `load` once, then `seek` for each frame. */
 
 import { refuseStrayAnime, seekOverlooked } from "./animations.js";
-import { Footage } from "./footage.js";
-import { sounds, source } from "./media.js";
+import { openFootage, placeFootage } from "./footage.js";
+import { sounds } from "./media.js";
 import { Refusal, until, within } from "./waiting.js";
 
 /** The places where the runtime catches an error thrown by the author's animation, and carries on. */
 const AUTHORS_CODE = /^runtime\.(adapters\.animejs|init\.transport)\./;
-
-/** @type {Footage[]} */
-let footage = [];
 
 export async function load() {
   await within(
@@ -23,7 +20,7 @@ export async function load() {
   await Promise.all(Object.values(window.__hf.buildReady ?? {}));
   window.__hf.onSwallowed = ({ label, error }) => AUTHORS_CODE.test(label) && reportError(error);
 
-  footage = await Promise.all([...document.querySelectorAll("video")].filter(source).map(Footage.open));
+  await openFootage();
   await Promise.all([loadFonts(), ...[...document.images].map(decode)]);
   // Once the page gets animation frames, the browser has begun to draw it.
   await new Promise(requestAnimationFrame);
@@ -37,7 +34,7 @@ export async function seek(seconds) {
   seekOverlooked(seconds);
   const settled = async () => {
     await window.__hfWaitForSeekCompletion();
-    await Promise.all(footage.map((clip) => clip.seek(seconds)));
+    await placeFootage(seconds);
     // A script may have written new text or swapped a picture. Layout is what asks for a font.
     document.documentElement.getBoundingClientRect();
     if (document.fonts.status === "loading") await document.fonts.ready;

@@ -12,7 +12,7 @@ use std::{
 use nix::fcntl::{FcntlArg, fcntl};
 use yuv::{YuvChromaSubsampling, YuvConversionMode, YuvPlanarImageMut, YuvRange, YuvStandardMatrix};
 
-use super::Failure;
+use super::{Failure, stage::Film};
 use crate::{Quality, Size, protocol::Order};
 
 const QUEUED_FRAMES: usize = 3;
@@ -65,17 +65,6 @@ impl Encoder {
         Ok(Self { ffmpeg, log, frame_bytes: size.pixels() * 4, feeder: Some((sender, feeder)), spare })
     }
 
-    /// Adds the frame that `fill` writes.
-    pub fn add(&mut self, fill: impl FnOnce(&mut [u8]) -> Result<(), Failure>) -> Result<(), Failure> {
-        let mut pixels = self.spare.try_recv().unwrap_or_else(|_| vec![0; self.frame_bytes]);
-        fill(&mut pixels)?;
-        self.send(Some(pixels))
-    }
-
-    pub fn repeat(&mut self) -> Result<(), Failure> {
-        self.send(None)
-    }
-
     pub fn finish(&mut self) -> Result<(), Failure> {
         let fed = self.feeder.take().and_then(|(sender, feeder)| {
             drop(sender);
@@ -99,6 +88,18 @@ impl Encoder {
             // The feeder stops early only on an error, which finishing brings out.
             _ => self.finish(),
         }
+    }
+}
+
+impl Film for Encoder {
+    fn add(&mut self, fill: impl FnOnce(&mut [u8]) -> Result<(), Failure>) -> Result<(), Failure> {
+        let mut pixels = self.spare.try_recv().unwrap_or_else(|_| vec![0; self.frame_bytes]);
+        fill(&mut pixels)?;
+        self.send(Some(pixels))
+    }
+
+    fn repeat(&mut self) -> Result<(), Failure> {
+        self.send(None)
     }
 }
 

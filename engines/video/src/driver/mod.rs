@@ -13,6 +13,7 @@ mod mix;
 mod page;
 mod pipe;
 mod site;
+mod stage;
 
 use std::{
     io::{self, Write},
@@ -21,7 +22,7 @@ use std::{
     process::ExitCode,
 };
 
-use self::{camera::Camera, encoder::Encoder, failure::Failure, page::Page};
+use self::{encoder::Encoder, failure::Failure, stage::Stage};
 use crate::{
     Capture, Progress, Rendered, composition,
     protocol::{Message, OUTPUT, Order},
@@ -51,12 +52,7 @@ fn render(order: &Order) -> Result<Rendered, Failure> {
 }
 
 fn attempt(order: &Order, capture: Capture) -> Result<Rendered, Failure> {
-    let mut page = Page::blank(order)?;
-    let mut camera = match capture {
-        Capture::Raw => Camera::raw(&mut page, order.size)?,
-        Capture::Screenshots { .. } => Camera::screenshots(order.size),
-    };
-    let loaded = page.load(order)?;
+    let (mut stage, loaded) = Stage::open(order, &capture)?;
     let frames = composition::frame_count(order.duration_seconds.unwrap_or(loaded.seconds), order.fps)?;
     let duration_seconds = f64::from(frames) / order.fps;
     let progress = |frames_done| report(&Message::Progress(Progress { frames_done, frames }));
@@ -64,29 +60,24 @@ fn attempt(order: &Order, capture: Capture) -> Result<Rendered, Failure> {
 
     let sound = mix::mix(&order.ffmpeg, &loaded.sounds, duration_seconds)?;
     let encoder = Encoder::start(order, sound, Path::new(OUTPUT))?;
-    film(&mut page, &mut camera, encoder, 0..frames, progress)?;
+    film(&mut stage, encoder, 0..frames, progress)?;
     let has_audio = sound.is_some();
     Ok(Rendered { size: order.size, fps: order.fps, frames, duration_seconds, has_audio, capture })
 }
 
 /// Captures and encodes one run of frames.
 fn film(
-    page: &mut Page,
-    camera: &mut Camera,
+    stage: &mut Stage,
     mut encoder: Encoder,
     frames: Range<u32>,
     progress: impl Fn(u32),
 ) -> Result<(), Failure> {
     for frame in frames.clone() {
-        let changed = page.show(frame)? || frame == frames.start;
-        if changed {
-            encoder.add(|pixels| camera.take(page, pixels))?;
-        } else {
-            encoder.repeat()?;
-        }
+        stage.seek(frame)?;
+        stage.shoot(&mut encoder, frame == frames.start)?;
         progress(frame + 1);
     }
-    camera.verify(page)?;
+    stage.verify()?;
     encoder.finish()
 }
 

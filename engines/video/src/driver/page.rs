@@ -61,12 +61,15 @@ impl Page {
         Ok(serde_json::from_value(loaded)?)
     }
 
-    /// Draws `frame`, and says whether anything on screen changed.
-    pub fn show(&mut self, frame: u32) -> Result<bool, Failure> {
+    pub fn seek(&mut self, frame: u32) -> Result<(), Failure> {
         let seconds = f64::from(frame) / self.fps;
         self.browser.activity = format!("at {seconds:.2} s");
         self.evaluate(&format!("__render.seek({seconds})"))?;
-        self.browser.finish_loading()?;
+        self.browser.finish_loading()
+    }
+
+    /// Draws the frame that was sought, and says whether anything on screen changed.
+    pub fn advance(&mut self) -> Result<bool, Failure> {
         self.clock_ms += 1000.0 / self.fps;
         self.draw()
     }
