@@ -18,7 +18,7 @@ const START_PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Browser {
     pipe: Pipe,
-    site: Site,
+    pub site: Site,
     /// The tab's id, which is also that of its top frame.
     tab: Value,
     session: Option<Value>,

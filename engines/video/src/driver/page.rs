@@ -1,10 +1,12 @@
 //! The composition in its tab: load it, move it to a frame, have that frame drawn.
 
 use std::{
+    collections::BTreeSet,
     thread,
     time::{Duration, Instant},
 };
 
+use agentworks_sandbox::ProjectPath;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -91,6 +93,12 @@ impl Page {
             thread::sleep(POLL);
         }
         Err(Failure::Browser("it took no screenshot".to_owned()))
+    }
+
+    /// Every file of the project that the page has asked for or that its footage uses, so far. An optional
+    /// one may not exist.
+    pub fn files(&self) -> &BTreeSet<ProjectPath> {
+        &self.browser.site.files
     }
 
     /// The process that holds the finished frame.

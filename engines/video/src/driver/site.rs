@@ -1,6 +1,7 @@
 //! Answers the page's requests from the project and the library. There is no server and no socket.
 
 use std::{
+    collections::BTreeSet,
     io::{self, Cursor, Read, Seek, SeekFrom},
     path::Path,
 };
@@ -35,6 +36,8 @@ pub struct Site {
     root: Folder,
     page: ProjectPath,
     html: String,
+    /// The project's files that the picture has depended on so far.
+    pub files: BTreeSet<ProjectPath>,
 }
 
 impl Site {
@@ -43,7 +46,7 @@ impl Site {
         let first = markup::tags(&html).find(|tag| !matches!(tag.name.as_str(), "html" | "head"));
         html.insert_str(first.map_or(0, |tag| tag.span.start), PRELUDE);
         let root = Folder::open(Path::new(ROOT)).map_err(io::Error::other)?;
-        Ok(Self { root, page: order.page.clone(), html })
+        Ok(Self { root, page: order.page.clone(), html, files: BTreeSet::new() })
     }
 
     pub fn url(path: &ProjectPath) -> String {
@@ -65,7 +68,7 @@ impl Site {
     }
 
     /// The parameters of `Fetch.fulfillRequest` for those of a `Fetch.requestPaused`.
-    pub fn respond(&self, paused: &Value) -> Result<Value, Failure> {
+    pub fn respond(&mut self, paused: &Value) -> Result<Value, Failure> {
         let path = Self::path(paused["request"]["url"].as_str().unwrap_or_default())?;
         if path == self.page {
             return response(paused, &path, Cursor::new(&self.html));
@@ -74,6 +77,8 @@ impl Site {
             let bytes = library::file(name).ok_or_else(|| Failure::NotInLibrary(name.to_owned()))?;
             return response(paused, &path, Cursor::new(bytes));
         }
+        // Even one that is absent, because adding it would change the picture.
+        self.files.insert(path.clone());
         match self.root.open_file(&path) {
             Ok(file) => response(paused, &path, file),
             Err(_) if path.file_name() == OPTIONAL => {
