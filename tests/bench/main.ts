@@ -3,9 +3,11 @@
 import { availableParallelism, cpus } from "node:os";
 import { footprint } from "./footprint.ts";
 import { latency } from "./latency.ts";
+import { length } from "./length.ts";
+import { render } from "./render.ts";
 import { video } from "./video.ts";
 
-const BENCHMARKS: Record<string, () => Promise<string[][]>> = { footprint, latency, video };
+const BENCHMARKS: Record<string, () => Promise<string[][]>> = { footprint, latency, video, render, length };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 if (!names.every((name) => name in BENCHMARKS)) {
