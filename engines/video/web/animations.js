@@ -10,15 +10,16 @@ const clipStarts = new WeakMap();
  * Seeks SVG's own animations and the CSS animations of SVG elements and pseudo-elements. Like other
  * CSS animations, they count from the start of their clip.
  *
+ * @param {Animation[]} animations
  * @param {number} seconds
  */
-export function seekOverlooked(seconds) {
+export function seekOverlooked(animations, seconds) {
   const steps = document.querySelectorAll("animate, animateMotion, animateTransform, set");
   for (const svg of new Set([...steps].map((step) => step.closest("svg")))) {
     svg?.pauseAnimations();
     svg?.setCurrentTime(clipTime(svg, seconds));
   }
-  for (const animation of document.getAnimations()) {
+  for (const animation of animations) {
     const effect = /** @type {KeyframeEffect} */ (animation.effect);
     const overlooked = effect.pseudoElement || effect.target instanceof SVGElement;
     if (animation instanceof CSSAnimation && overlooked && effect.target) {
@@ -45,7 +46,9 @@ export function refuseStrayAnime() {
   const { anime } = window;
   if (!anime?.engine) return;
   let stray = Object.values(window.__timelines).some((timeline) => timeline instanceof anime.Timer);
-  for (let timer = anime.engine._head; timer; timer = timer._next) stray ||= !timer.paused;
+  // A project's own copy has its loop, which runs on the video's clock.
+  const first = anime.engine.useDefaultMainLoop ? undefined : anime.engine._head;
+  for (let timer = first; timer; timer = timer._next) stray ||= !timer.paused;
   if (stray) {
     throw new Refusal(
       "An anime.js animation is not tied to the video's clock. Create it with autoplay: false and list it in " +

@@ -1,16 +1,21 @@
 /** What the driver calls in the page: `load` once, then `seek` for each frame. */
 
 import { refuseStrayAnime, seekOverlooked } from "./animations.js";
+import { loadFonts } from "./fonts.js";
 import { openFootage, placeFootage } from "./footage.js";
 import { sounds } from "./media.js";
-import { Refusal, until, within } from "./waiting.js";
+import { untilReady } from "./startup.js";
+import { adoptTriggered, noteDeclaredAnimations, seekTriggered } from "./triggered.js";
+import { Refusal, within } from "./waiting.js";
 
 /** The places where the runtime catches an error thrown by the author's animation, and carries on. */
 const AUTHORS_CODE = /^runtime\.(adapters\.animejs|init\.transport)\./;
 
+let nextFrame = 0;
+
 export async function load() {
   await within(
-    until(() => window.__hfStartupError || (document.readyState === "complete" && window.__renderReady)),
+    untilReady(),
     "The page did not become ready",
     "Look for a script that waits for something that never happens.",
   );
@@ -20,37 +25,61 @@ export async function load() {
   await Promise.all(Object.values(window.__hf.buildReady ?? {}));
   window.__hf.onSwallowed = ({ label, error }) => AUTHORS_CODE.test(label) && reportError(error);
 
+  noteDeclaredAnimations();
   await openFootage();
   await Promise.all([loadFonts(), ...[...document.images].map(decode)]);
   // Once the page gets animation frames, the browser has begun to draw it.
-  await new Promise(requestAnimationFrame);
+  await new Promise(window.__clock.real.requestAnimationFrame);
   return { seconds: window.__player.getDuration(), sounds: sounds() };
 }
 
 /** @param {number} seconds */
 export async function seek(seconds) {
-  window.__player.renderSeek(seconds);
-  refuseStrayAnime();
-  seekOverlooked(seconds);
+  // A loop or a transition builds on the frames before, so none may be left out.
+  const { fps } = window.__HF_EXPORT_RENDER_SEEK_CONFIG;
+  const frame = Math.round(seconds * fps);
+  for (; nextFrame < frame; nextFrame++) await inTime(play(nextFrame / fps), nextFrame / fps);
+  nextFrame = frame + 1;
+
   const settled = async () => {
-    await window.__hfWaitForSeekCompletion();
+    await play(seconds);
     await placeFootage(seconds);
     // A script may have written new text or swapped a picture. Layout is what asks for a font.
     document.documentElement.getBoundingClientRect();
     if (document.fonts.status === "loading") await document.fonts.ready;
     await Promise.all([...document.images].filter((image) => !image.complete).map(decode));
   };
-  await within(
-    settled(),
+  await inTime(settled(), seconds);
+}
+
+/**
+ * Runs all that the page does in the frame at `seconds`.
+ *
+ * @param {number} seconds
+ */
+async function play(seconds) {
+  window.__clock.set(seconds * 1000);
+  // First, because a transition that this frame interrupts turns round from where it is now.
+  seekTriggered(seconds);
+  window.__player.renderSeek(seconds);
+  await window.__clock.runDue();
+  refuseStrayAnime();
+  const animations = document.getAnimations();
+  adoptTriggered(animations, seconds);
+  seekOverlooked(animations, seconds);
+  await window.__hfWaitForSeekCompletion();
+}
+
+/**
+ * @param {Promise<void>} work
+ * @param {number} seconds
+ */
+function inTime(work, seconds) {
+  return within(
+    work,
     `The frame at ${seconds.toFixed(2)} s was not ready`,
     "Look for an hf-seek listener whose promise never settles, or footage that needs more frequent keyframes.",
   );
-}
-
-/** Loads every face, used yet or not: a hidden clip or a canvas asks for its font too late. */
-async function loadFonts() {
-  // A face may fail harmlessly, as `local()` does. A missing file has already failed the render.
-  await Promise.allSettled([...document.fonts].map((face) => face.load()));
 }
 
 /** @param {HTMLImageElement} image */

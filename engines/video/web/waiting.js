@@ -1,6 +1,7 @@
 /** Waiting with a limit, and failing in words meant for the composition's author. */
 
 const PATIENCE_SECONDS = 10;
+const { setTimeout, clearTimeout } = window.__clock.real;
 
 /** The driver passes this error's message on as it is. */
 export class Refusal extends Error {
@@ -24,5 +25,10 @@ export function within(promise, complaint, fix) {
 
 /** @param {() => unknown} condition */
 export async function until(condition) {
-  while (!condition()) await new Promise((resolve) => setTimeout(resolve, 2));
+  while (!condition()) await sleep(2);
+}
+
+/** @param {number} milliseconds On the wall clock. */
+export function sleep(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }

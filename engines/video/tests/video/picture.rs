@@ -33,7 +33,16 @@ async fn clips_show_in_their_exact_frames_in_true_colours() {
     let capture = Capture::Raw;
     assert_eq!(
         rendered,
-        Rendered { size, fps: 30.0, frames: 30, duration_seconds: 1.0, has_audio: false, capture }
+        Rendered {
+            size,
+            fps: 30.0,
+            frames: 30,
+            duration_seconds: 1.0,
+            has_audio: false,
+            capture,
+            frames_reused: 0,
+            text_findings: Vec::new()
+        }
     );
     assert_eq!(reports, (0..=30).map(|frames_done| Progress { frames_done, frames: 30 }).collect::<Vec<_>>());
     let frames = project.frames();
@@ -60,7 +69,7 @@ async fn each_way_to_animate_lands_on_every_frame() {
         r#"<svg class="fill"><rect height="20" fill="white"><animate attributeName="width" from="0" to="120" dur="1s"/></rect></svg>"#,
         // The busy loop lets the wall clock run before the runtime starts.
         r#"<script>bar.animate({ width: ['0px', '120px'] }, { duration: 1000, fill: 'both' });
-            for (const until = Date.now() + 200; Date.now() < until;);</script><script src="/_lib/anime.js"></script>"#,
+            for (const until = __clock.real.Date.now() + 200; __clock.real.Date.now() < until;);</script><script src="/_lib/anime.js"></script>"#,
         r#"<script src="/_lib/anime.js"></script><script>window.__hfAnime = [
             anime.animate('#bar', { width: ['0px', '120px'], duration: 1000, ease: 'linear', autoplay: false })]</script>"#,
         "<script>addEventListener('hf-seek', (event) => { bar.style.width = event.detail.time * 120 + 'px' })</script>",
@@ -128,7 +137,7 @@ async fn raw_capture_and_screenshots_give_the_same_file_at_an_odd_portrait_size(
 #[tokio::test]
 async fn a_raw_frame_in_doubt_gives_way_to_screenshots_and_says_so() {
     let body = r#"<div id="box" class="fill"></div><script>let ticks = 0;
-        (function tick() { box.style.background = `rgb(${ticks++ % 256} 0 255)`; requestAnimationFrame(tick) })()</script>"#;
+        (function tick() { box.style.background = `rgb(${ticks++ % 256} 0 255)`; __clock.real.requestAnimationFrame(tick) })()</script>"#;
     let project = Project::new(&page(0.2, body));
     assert_says(&project.render().await.capture.to_string(), "a raw frame differed from its screenshot");
     assert_eq!(project.frames().len(), 6);
