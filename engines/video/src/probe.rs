@@ -1,5 +1,7 @@
 //! What a media file's header says, as ffprobe reports it.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use crate::Size;
@@ -32,6 +34,7 @@ pub struct Header {
 #[serde(default)]
 pub struct Format {
     pub format_name: String,
+    start_time: String,
     duration: String,
 }
 
@@ -42,11 +45,17 @@ pub struct Stream {
     pub codec_name: String,
     pub pix_fmt: String,
     pub color_space: String,
+    pub color_range: String,
+    pub color_transfer: String,
+    pub color_primaries: String,
     pub channels: u32,
     codec_type: String,
     width: u32,
     height: u32,
+    sample_aspect_ratio: String,
     avg_frame_rate: String,
+    start_time: String,
+    tags: BTreeMap<String, String>,
     duration: String,
     disposition: Disposition,
     side_data_list: Vec<SideData>,
@@ -75,6 +84,10 @@ impl Header {
         self.streams.iter().find(|stream| stream.codec_type == "audio")
     }
 
+    pub fn start_seconds(&self) -> Option<f64> {
+        self.format.start_time.parse().ok()
+    }
+
     pub fn seconds(&self) -> Option<f64> {
         self.format.duration.parse().ok()
     }
@@ -83,9 +96,34 @@ impl Header {
 impl Stream {
     /// The size as shown, which for a phone held upright is not the size as stored.
     pub fn size(&self) -> Option<Size> {
+        self.upright(self.width, self.height)
+    }
+
+    /// The size in square pixels. As in a browser, one side grows and neither shrinks.
+    pub fn natural_size(&self) -> Option<Size> {
+        let aspect = self.sample_aspect_ratio.split_once(':').and_then(|(width, height)| {
+            Some(width.parse::<f64>().ok()? / height.parse::<f64>().ok()?).filter(|aspect| aspect.is_normal())
+        });
+        let aspect = aspect.unwrap_or(1.0).clamp(0.25, 4.0);
+        let stretch = |side: u32, factor: f64| (f64::from(side) * factor.max(1.0)).round() as u32;
+        self.upright(stretch(self.width, aspect), stretch(self.height, aspect.recip()))
+    }
+
+    fn upright(&self, width: u32, height: u32) -> Option<Size> {
         let turned = self.side_data_list.iter().any(|data| data.rotation.abs().round() % 180.0 == 90.0);
-        let (width, height) = if turned { (self.height, self.width) } else { (self.width, self.height) };
+        let (width, height) = if turned { (height, width) } else { (width, height) };
         (width > 0 && height > 0).then_some(Size { width, height })
+    }
+
+    pub fn has_alpha(&self) -> bool {
+        let formats = ["yuva", "gbrap", "ya", "rgba", "bgra", "argb", "abgr", "pal8"];
+        // WebM keeps alpha beside the picture, where the pixel format does not show it.
+        self.tags.iter().any(|(name, value)| name.eq_ignore_ascii_case("alpha_mode") && value == "1")
+            || formats.iter().any(|format| self.pix_fmt.starts_with(format))
+    }
+
+    pub fn start_seconds(&self) -> Option<f64> {
+        self.start_time.parse().ok()
     }
 
     pub fn fps(&self) -> Option<f64> {

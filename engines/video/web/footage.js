@@ -1,154 +1,215 @@
 /**
  * Shows the right frame of each `<video>`.
  *
- * Chromium puts a video's frames on screen in its own time, so a capture may find an old one. We
- * therefore move that picture out of sight and paint a copy of the frame as the element's background,
- * where the element's own layout, transforms and filters still apply.
+ * The element itself has loaded only a stand-in. A seek notes which frame each clip is at. When the frame
+ * is shot, the driver decodes it and we paint it as the element's background, where the element's own
+ * layout, transforms and filters still apply.
  */
 
+import { backgroundSize, neededSize, plainPlace } from "./footage-layout.js";
 import { source, timing } from "./media.js";
 import { Refusal, until, within } from "./waiting.js";
 
-/** Containers round timestamps, WebM to the millisecond, and a seek just short of one shows the frame before. */
-const NUDGE_SECONDS = 0.001;
-const CONVERT = "Convert it to H.264 in MP4, or VP9 in WebM.";
-/** @type {Record<string, string>} */
-const SIZE_FOR_FIT = { fill: "100% 100%", cover: "cover", none: "auto" };
+/** Keeps a position that is a whole number of loops, but for rounding, from landing on the last frame. */
+const ROUNDING_SECONDS = 1e-7;
+const LAYER = ["image", "size", "position", "repeat", "origin", "clip", "attachment", "blend-mode"];
 
-/** Shared, so that memory does not grow with the number of clips. */
-const canvas = new OffscreenCanvas(1, 1);
-const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
-  canvas.getContext("2d", { willReadFrequently: true })
-);
-const sheet = new CSSStyleSheet();
-document.adoptedStyleSheets.push(sheet);
+/** Holds all that depends on which frames were shot, and so is no part of a frame's fingerprint. */
+const sheet = Object.assign(new CSSStyleSheet(), { renderPrivate: true });
 
 /** @type {Footage[]} */
 let footage = [];
 
 export async function openFootage() {
-  footage = await Promise.all([...document.querySelectorAll("video")].filter(source).map(Footage.open));
+  const videos = [...document.querySelectorAll("video")].filter(source);
+  if (videos.length === 0) return;
+  /** @type {Map<string, Header>} */
+  const headers = new Map();
+  for (const url of new Set(videos.map(source))) headers.set(url, await header(url));
+  footage = videos.map((video, clip) => new Footage(video, clip, /** @type {Header} */ (headers.get(source(video)))));
+  await Promise.all(footage.map((clip) => clip.load()));
+  document.adoptedStyleSheets.push(sheet);
+  refuseCopies();
+  Object.assign(window, { __footage: { shots, show, blank } });
 }
 
 /** @param {number} seconds */
 export async function placeFootage(seconds) {
-  await Promise.all(footage.map((clip) => clip.seek(seconds)));
+  // All are asked before any is marked, because each change would have styles worked out again.
+  const visible = footage.map(({ video }) =>
+    video.checkVisibility({ visibilityProperty: true, opacityProperty: true }),
+  );
+  footage.forEach((clip, index) => (visible[index] ? clip.seek(seconds) : clip.leave()));
+}
+
+/**
+ * Tells the driver what to decode for the frame that was sought last.
+ *
+ * @param {boolean} mayBlend Whether a plain clip may stay out of the browser.
+ */
+function shots(mayBlend) {
+  const visible = footage.filter((clip) => clip.position !== null);
+  for (const clip of footage) if (clip.position === null) clip.release();
+  return visible.map((clip) => clip.shot(mayBlend && visible.length === 1));
+}
+
+/** @param {Record<number, string>} pictures The address of each visible clip's frame. */
+async function show(pictures) {
+  await Promise.all(Object.entries(pictures).map(([clip, url]) => footage[Number(clip)].show(url)));
+  // Styles ask for their pictures only when they are worked out.
+  document.documentElement.getBoundingClientRect();
+}
+
+/**
+ * Paints the plain clip in one colour.
+ *
+ * @param {boolean} isWhite
+ */
+function blank(isWhite) {
+  const colour = isWhite ? "#fff" : "#000";
+  footage.find((clip) => clip.position !== null)?.paint(`linear-gradient(${colour}, ${colour})`);
+}
+
+/** A script that copied a `<video>` would get the stand-in's nothing, and the render would look fine. */
+function refuseCopies() {
+  const ways = [
+    [CanvasRenderingContext2D, OffscreenCanvasRenderingContext2D].flatMap((kind) => ({ kind, name: "drawImage" })),
+    [WebGLRenderingContext, WebGL2RenderingContext].flatMap((kind) =>
+      ["texImage2D", "texSubImage2D"].map((name) => ({ kind, name })),
+    ),
+  ];
+  for (const { kind, name } of ways.flat()) {
+    const copy = Reflect.get(kind.prototype, name);
+    /** @type {(this: unknown, ...values: unknown[]) => unknown} */
+    const checked = function (...values) {
+      const video = values.find((value) => value instanceof HTMLVideoElement);
+      if (!video) return copy.apply(this, values);
+      // Reported, not thrown, because libraries catch what an upload throws.
+      reportError(new Error(`${source(video)} cannot be drawn into a canvas. Show the <video> and style it with CSS.`));
+    };
+    Reflect.set(kind.prototype, name, checked);
+  }
+}
+
+/** @typedef {{ width: number, height: number, seconds: number, hasAlpha: boolean }} Header */
+
+/**
+ * @param {string} url
+ * @returns {Promise<Header>}
+ */
+async function header(url) {
+  if (/^(data|blob):/.test(url)) throw new Refusal("The picture of a <video> is not in a file. Save it as one.");
+  return (await fetch(url, { headers: { "Footage-Header": "1" } })).json();
 }
 
 class Footage {
-  /** @param {HTMLVideoElement} video */
-  static async open(video) {
-    video.preload = "auto";
-    video.autoplay = false;
-    video.pause();
-    const loaded = () =>
-      video.error ||
-      video.networkState === video.NETWORK_NO_SOURCE ||
-      video.readyState >= video.HAVE_CURRENT_DATA;
-    await within(until(loaded), `${source(video)} did not load`, CONVERT);
-    if (!video.videoWidth)
-      throw new Refusal(`The browser cannot decode the picture of ${source(video)}. ${CONVERT}`);
-    return new Footage(video);
+  /**
+   * @param {HTMLVideoElement} video
+   * @param {number} clip
+   * @param {Header} header
+   */
+  constructor(video, clip, header) {
+    this.video = video;
+    this.clip = clip;
+    this.header = header;
+    this.url = source(video);
+    this.timing = timing(video);
+    /** @type {number | null} In seconds of the file; null while the clip is out of sight. */
+    this.position = null;
+    /** @type {HTMLImageElement | null} Keeps the frame loaded for the style that names it. */
+    this.frame = null;
+    /** @type {Record<string, string>} The frame's background layer, without its picture. */
+    this.layer = {};
+    // The author's own background goes under the frame. Later our rule would hide it.
+    const own = getComputedStyle(video);
+    this.under = Object.fromEntries(LAYER.map((name) => [name, own.getPropertyValue(`background-${name}`)]));
+    // A rule of its own, so that the element's inline style stays the author's.
+    video.setAttribute("data-footage", String(clip));
+    sheet.insertRule(`[data-footage="${clip}"] {}`, clip);
+    this.style = /** @type {CSSStyleRule} */ (sheet.cssRules[clip]).style;
   }
 
-  /** @param {HTMLVideoElement} video */
-  constructor(video) {
-    this.video = video;
-    this.timing = timing(video);
-    this.position = NaN;
-    this.frame = new Image();
-    // A rule of its own, so that the element's inline style stays the author's.
-    const number = sheet.cssRules.length;
-    video.setAttribute("data-footage", String(number));
-    sheet.insertRule(`[data-footage="${number}"] {}`, number);
-    this.style = /** @type {CSSStyleRule} */ (sheet.cssRules[number]).style;
-    // The runtime seeks as for a preview, tolerating drift, and would undo our seeks.
+  async load() {
+    const { video, header } = this;
+    Object.assign(video, { preload: "auto", autoplay: false });
+    video.pause();
+    // An empty poster gives the element the size of its file.
+    const poster = new Image();
+    poster.src = `data:image/svg+xml,<svg xmlns="http://www.w3.org/2000/svg" width="${header.width}" height="${header.height}"/>`;
+    video.poster = poster.src;
+    await poster.decode();
+    const loaded = () =>
+      video.error || video.networkState === video.NETWORK_NO_SOURCE || video.readyState >= video.HAVE_METADATA;
+    await within(until(loaded), `${this.url} did not load`, "Look for a script that keeps reloading it.");
+    // The runtime would seek and play the stand-in, as for a preview, and wait for it.
     Object.assign(video, { load() {}, async play() {} });
-    Object.defineProperty(video, "currentTime", {
-      get: () => Reflect.get(HTMLMediaElement.prototype, "currentTime", video),
-      set: () => {},
+    Object.defineProperties(video, {
+      currentTime: { get: () => this.position ?? 0, set() {} },
+      duration: { value: header.seconds },
+      videoWidth: { value: header.width },
+      videoHeight: { value: header.height },
     });
   }
 
   /** @param {number} seconds On the film's clock. */
-  async seek(seconds) {
-    if (!this.video.checkVisibility({ visibilityProperty: true })) return this.release();
+  seek(seconds) {
     const { origin, start, end, mediaStart, rate, looped } = this.timing;
-    const played = (Math.min(Math.max(seconds, start), end ?? Infinity) - origin) * rate + NUDGE_SECONDS;
-    const available = this.video.duration - mediaStart;
+    const played = (Math.min(Math.max(seconds, start), end ?? Infinity) - origin) * rate;
+    const available = this.header.seconds - mediaStart;
     // A clip that is shorter than its slot holds its last frame.
-    const offset = looped && available > 0 ? played % available : Math.min(played, available - NUDGE_SECONDS);
-    if (mediaStart + offset !== this.position) await this.copyFrame(mediaStart + offset);
-    this.paint();
+    const offset =
+      looped && available > 0 ? (played + ROUNDING_SECONDS) % available : Math.min(played, available);
+    this.position = mediaStart + offset;
+    this.video.setAttribute("data-footage-frame", `${this.url} ${this.position.toFixed(6)}`);
   }
 
-  /** @param {number} position In seconds of the file. */
-  async copyFrame(position) {
-    const { video } = this;
-    const presented = new Promise((resolve) => video.requestVideoFrameCallback(resolve));
-    Reflect.set(HTMLMediaElement.prototype, "currentTime", position, video);
-    await until(() => !video.seeking || video.error);
-    if (video.error)
-      throw new Refusal(`${source(video)} is damaged near ${position.toFixed(2)} s. Replace it.`);
-    await presented;
-
-    this.release();
-    Object.assign(canvas, { width: video.videoWidth, height: video.videoHeight });
-    context.drawImage(video, 0, 0);
-    this.frame.src = URL.createObjectURL(bitmapFile(context.getImageData(0, 0, canvas.width, canvas.height)));
-    await new Promise((resolve, reject) => Object.assign(this.frame, { onload: resolve, onerror: reject }));
-    this.position = position;
+  leave() {
+    this.position = null;
+    this.video.removeAttribute("data-footage-frame");
   }
 
-  paint() {
-    const { video } = this;
-    this.style.removeProperty("object-position");
-    const { objectFit, objectPosition } = getComputedStyle(video);
-    const fitsAsItIs = video.videoWidth <= video.clientWidth && video.videoHeight <= video.clientHeight;
-    const look = {
-      "object-position": "-100000px 0",
-      "background-image": `url("${this.frame.src}")`,
-      "background-size":
-        SIZE_FOR_FIT[objectFit] ?? (objectFit === "scale-down" && fitsAsItIs ? "auto" : "contain"),
-      "background-position": objectPosition,
-      "background-repeat": "no-repeat",
-      "background-origin": "content-box",
-      "background-clip": "content-box",
+  /** @param {boolean} mayBlend */
+  shot(mayBlend) {
+    const { video, header, clip, url, position } = this;
+    const place = mayBlend && !header.hasAlpha ? plainPlace(video, header) : null;
+    this.layer = {
+      size: place ? `${place.width}px ${place.height}px` : backgroundSize(video, header),
+      position: place ? `${place.left}px ${place.top}px` : getComputedStyle(video).objectPosition,
+      repeat: "no-repeat",
+      origin: "content-box",
+      clip: "content-box",
+      attachment: "scroll",
+      "blend-mode": "normal",
     };
-    for (const [name, value] of Object.entries(look)) this.style.setProperty(name, value, "important");
+    const size = place ? { ...place, isEnlarged: false } : neededSize(video, header);
+    return { clip, url, position, rate: this.timing.rate, ...size };
+  }
+
+  /** @param {string} url */
+  async show(url) {
+    if (this.frame?.src !== url) {
+      const frame = new Image();
+      await new Promise((resolve, reject) => {
+        const onerror = () => reject(new Refusal(`A frame of ${this.url} did not reach the page.`));
+        Object.assign(frame, { onload: resolve, onerror, src: url });
+      });
+      this.frame?.removeAttribute("src");
+      this.frame = frame;
+    }
+    this.paint(`url("${url}")`);
+  }
+
+  /** @param {string} image */
+  paint(image) {
+    const layers = Object.entries({ ...this.layer, image }).map(
+      ([name, value]) => `background-${name}: ${value}, ${this.under[name]} !important;`,
+    );
+    this.style.cssText = `${layers.join("")} transition-property: none !important`;
   }
 
   release() {
-    URL.revokeObjectURL(this.frame.src);
-    this.frame.removeAttribute("src");
-    this.style.removeProperty("background-image");
-    this.position = NaN;
+    this.frame?.removeAttribute("src");
+    this.frame = null;
+    if (this.style.length > 0) this.style.cssText = "";
   }
-}
-
-/**
- * A BMP, the one image format that costs no time to encode.
- *
- * @param {ImageData} image
- */
-function bitmapFile({ width, height, data }) {
-  const [fileHeaderBytes, infoBytes] = [14, 108];
-  const dataOffset = fileHeaderBytes + infoBytes;
-  const [onePlaneOf32Bits, withMasks] = [1 | (32 << 16), 3];
-  const rgbaMasks = [0xff, 0xff00, 0xff0000, 0xff000000];
-  const header = new Int32Array((dataOffset - "BM".length) / 4);
-  // A negative height puts the top row first.
-  header.set([
-    dataOffset + data.length,
-    0,
-    dataOffset,
-    infoBytes,
-    width,
-    -height,
-    onePlaneOf32Bits,
-    withMasks,
-  ]);
-  header.set(rgbaMasks, 13);
-  header[17] = 0x73524742; // "sRGB"
-  return new Blob(["BM", header, data], { type: "image/bmp" });
 }

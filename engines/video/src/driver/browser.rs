@@ -19,6 +19,8 @@ const START_PATIENCE: Duration = Duration::from_secs(60);
 pub struct Browser {
     pipe: Pipe,
     pub site: Site,
+    /// How the addresses begin that are the driver's own, and so may be fetched for real.
+    pub admitted: Option<String>,
     /// The tab's id, which is also that of its top frame.
     tab: Value,
     session: Option<Value>,
@@ -41,6 +43,7 @@ impl Browser {
         let mut browser = Self {
             pipe: Pipe::launch(&order.chromium)?,
             site: Site::new(order)?,
+            admitted: None,
             tab: Value::Null,
             session: None,
             last_id: 0,
@@ -59,6 +62,10 @@ impl Browser {
             browser.call(&format!("{domain}.enable"), json!({}))?;
         }
         browser.call("Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0 }))?;
+        if order.alpha {
+            let clear = json!({ "color": { "r": 0, "g": 0, "b": 0, "a": 0 } });
+            browser.call("Emulation.setDefaultBackgroundColorOverride", clear)?;
+        }
         browser.patience = PATIENCE;
         Ok(browser)
     }
@@ -126,6 +133,10 @@ impl Browser {
         Ok(true)
     }
 
+    fn is_admitted(&self, url: &Value) -> bool {
+        url.as_str().zip(self.admitted.as_ref()).is_some_and(|(url, prefix)| url.starts_with(prefix))
+    }
+
     fn handle(&mut self, event: &str, details: &Value) -> Result<(), Failure> {
         match event {
             "Network.requestWillBeSent" if details["type"] == "Image" || details["type"] == "Stylesheet" => {
@@ -138,6 +149,9 @@ impl Browser {
             }
             "Network.webSocketCreated" => {
                 Err(Failure::Remote(details["url"].as_str().unwrap_or_default().to_owned()))
+            }
+            "Fetch.requestPaused" if self.is_admitted(&details["request"]["url"]) => {
+                self.send("Fetch.continueRequest", json!({ "requestId": details["requestId"] }))
             }
             "Fetch.requestPaused" => {
                 let response = self.site.respond(details)?;

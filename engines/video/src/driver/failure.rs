@@ -29,6 +29,10 @@ pub enum Failure {
     Crashed,
     #[error("{0} has no sound that can be read. Use a WAV, MP3, M4A, Ogg or FLAC file")]
     NoSound(String),
+    #[error("{0} has no picture that can be read. Use an MP4, MOV or WebM file")]
+    NoPicture(String),
+    #[error("{path} is damaged near {seconds:.2} s ({cause}). Replace it, or use another part of it")]
+    Damaged { path: String, seconds: f64, cause: String },
     #[error(transparent)]
     Composition(#[from] CompositionError),
     /// Not the end: the render is done again with screenshots.

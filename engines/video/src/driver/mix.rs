@@ -1,18 +1,25 @@
 //! Mixes the page's sounds into one AAC track of exactly the picture's length.
 
-use std::{path::Path, process::Command};
+use std::{
+    io::{self, Write},
+    path::Path,
+    process::{Command, Stdio},
+};
 
 use serde::Deserialize;
 
-use super::{Failure, site::Site};
-use crate::{
-    probe::{self, Header},
-    programs::Ffmpeg,
-    protocol::ROOT,
+use super::{
+    Failure,
+    footage::{Source, Voice},
+    site::Site,
 };
+use crate::programs::Ffmpeg;
 
 const MIX: &str = "/tmp/mix.m4a";
 const RATE: f64 = 48_000.0;
+const WINDOW_SAMPLES: u64 = 10 * RATE as u64;
+/// A decoder's first samples after a seek are not right.
+const WARM_UP_SECONDS: f64 = 1.0;
 
 /// An `<audio>` or unmuted `<video>`, as `web/media.js` describes it. Times are in seconds.
 #[derive(Debug, Deserialize)]
@@ -36,73 +43,93 @@ pub struct Sound {
 
 /// The file that holds the mix, or `None` if the page has no sound.
 pub fn mix(programs: &Ffmpeg, sounds: &[Sound], seconds: f64) -> Result<Option<&'static Path>, Failure> {
-    let mut command = Command::new(&programs.ffmpeg);
-    command.args(["-nostdin", "-v", "error", "-y"]);
-    let mut chains = Vec::new();
+    let (mut voices, mut has_sound) = (Vec::new(), false);
     for sound in sounds {
-        let path = Site::path(&sound.url)?;
-        let file = format!("{ROOT}/{path}");
-        if !Path::new(&file).is_file() {
-            return Err(Failure::MissingFile(format!("{path} does not exist")));
-        }
-        let probed = Command::new(&programs.ffprobe).args(probe::arguments(&file)).output()?;
-        let header: Header = serde_json::from_slice(&probed.stdout).unwrap_or_default();
-        match header.sound() {
+        let source = Source::open(programs, &Site::path(&sound.url)?)?;
+        match source.header.sound() {
             Some(stream) => {
-                let (input, length) = (chains.len(), stream.seconds().or(header.seconds()));
-                chains.push(format!(
-                    "[{input}:a:0]{}[s{input}];",
-                    sound.filters(stream.channels, length, seconds)
-                ));
-                command.args(probe::UNTRUSTED_INPUT).args(["-i", &file]);
+                has_sound = true;
+                voices.extend(sound.voice(programs, &source, stream.channels, seconds));
             }
             None if sound.optional => {}
-            None => return Err(Failure::NoSound(path.to_string())),
+            None => return Err(Failure::NoSound(source.path.to_string())),
         }
     }
-    if chains.is_empty() {
+    if !has_sound {
         return Ok(None);
     }
 
-    // Silence of the right length leads the mix, which therefore ends neither early nor late.
-    // Whole numbers cut off a sum that is too loud, as a browser does, and the check can then say so.
-    let labels: String = (0..chains.len()).map(|input| format!("[s{input}]")).collect();
-    let graph = format!(
-        "{}anullsrc=r={RATE}:cl=stereo,atrim=end_sample={}[bed];[bed]{labels}amix=inputs={}:duration=first:normalize=0,aformat=s32",
-        chains.concat(),
-        samples(seconds),
-        chains.len() + 1,
-    );
-    let run =
-        command.args(["-filter_complex", &graph, "-vn", "-c:a", "aac", "-b:a", "192k", MIX]).output()?;
+    let options = format!("-v error -y -f f32le -ar {RATE} -ac 2 -i - -c:a aac -b:a 192k {MIX}");
+    let mut encoder = Command::new(&programs.ffmpeg)
+        .args(options.split(' '))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()?;
+    let input = encoder.stdin.take().ok_or_else(|| io::Error::other("ffmpeg has no input"))?;
+    let summed = sum(voices, samples(seconds), input);
+    let run = encoder.wait_with_output()?;
     if !run.status.success() {
         return Err(Failure::Ffmpeg(String::from_utf8_lossy(&run.stderr).trim().to_owned()));
     }
-    Ok(Some(Path::new(MIX)))
+    summed.map(|()| Some(Path::new(MIX)))
+}
+
+/// Adds the voices up a window at a time, so that only those which cross its edge have a decoder waiting.
+fn sum(mut voices: Vec<Voice>, length: u64, mut output: impl Write) -> Result<(), Failure> {
+    for start in (0..length).step_by(WINDOW_SAMPLES as usize) {
+        let mut window = vec![[0.0; 2]; WINDOW_SAMPLES.min(length - start) as usize];
+        for voice in &mut voices {
+            voice.add_to(&mut window, start)?;
+        }
+        // A sum that is too loud is cut off, as a browser does it, and the check can then say so.
+        let values = window.as_flattened().iter().map(|value| value.clamp(-1.0, 1.0));
+        output.write_all(&values.flat_map(f32::to_le_bytes).collect::<Vec<u8>>())?;
+    }
+    Ok(())
 }
 
 impl Sound {
-    fn filters(&self, channels: u32, file_seconds: Option<f64>, film_seconds: f64) -> String {
-        let available = file_seconds.map_or(f64::INFINITY, |seconds| (seconds - self.media_start).max(0.0));
+    /// `None` for a sound that never plays.
+    fn voice(&self, programs: &Ffmpeg, source: &Source, channels: u32, film_seconds: f64) -> Option<Voice> {
+        let available = source.seconds - self.media_start;
         let runs_out = if self.looped { f64::INFINITY } else { self.origin + available / self.rate };
         let end = self.end.unwrap_or(f64::INFINITY).min(runs_out).min(film_seconds);
-        let length = (end - self.start).max(0.0);
+        let span = samples(self.start)..samples(end);
+        if span.is_empty() || available <= 0.0 {
+            return None;
+        }
+        let from = (self.media_start - WARM_UP_SECONDS).floor().max(0.0);
+        let filters = self.filters(source, from, channels, end);
+        let mut command = Command::new(&programs.ffmpeg);
+        command.args(["-nostdin", "-v", "error"]).args(source.input(from));
+        command.args(["-map", "0:a:0", "-af", &filters, "-f", "f32le", "-"]);
+        Some(Voice::new(command, source.path.to_string(), span))
+    }
 
+    /// Makes what is heard from `self.start` to `end` out of the file read from `from`.
+    fn filters(&self, source: &Source, from: f64, channels: u32, end: f64) -> String {
+        let (available, length) = (source.seconds - self.media_start, end - self.start);
         // Left to itself, ffmpeg would make a mono file 3 dB quieter than a browser plays it.
         let stereo = if channels == 1 { "pan=stereo|c0=c0|c1=c0" } else { "aformat=channel_layouts=stereo" };
         let mut filters = vec![
-            format!("aresample={RATE}:async=1:first_pts=0,aformat=sample_fmts=fltp,{stereo}"),
-            format!("atrim=start_sample={}", samples(self.media_start)),
+            format!("asetpts=PTS-({})/TB", source.origin + from),
+            // The timestamps rule, as they do for the picture, and the samples may stray by under a frame.
+            format!("aresample={RATE}:async=1:min_hard_comp=0.015:first_pts=0"),
+            format!("aformat=sample_fmts=fltp,{stereo}"),
+            format!("atrim=start_sample={}", samples(self.media_start - from)),
         ];
-        if self.looped {
-            filters.push(format!("aloop=loop=-1:size={}", samples(available.min(film_seconds * self.rate))));
+        if self.looped && (end - self.origin) * self.rate > available {
+            // Footage's sound comes round with its picture, even if it is the shorter of the two.
+            let padding = if source.header.picture().is_some() { "apad," } else { "" };
+            filters.push(format!("{padding}aloop=loop=-1:size={}", samples(available)));
         }
         if self.rate != 1.0 {
             // One `atempo` slows down by at most half.
             let steps = (-self.rate.log2()).ceil().max(1.0);
             filters.extend(vec![format!("atempo={}", self.rate.powf(steps.recip())); steps as usize]);
         }
-        // Padded first, so that a sound which never plays is silence and not an empty stream.
+        // Padded first, because a file may hold less sound than its header says.
         let (skipped, kept) = (samples(self.start - self.origin), samples(length).max(1));
         filters
             .push(format!("apad,atrim=start_sample={skipped}:end_sample={},asetpts=N/SR/TB", skipped + kept));
@@ -117,7 +144,6 @@ impl Sound {
         if fade_out > 0 {
             filters.push(format!("afade=t=out:ss={}:ns={fade_out}", kept.saturating_sub(fade_out)));
         }
-        filters.push(format!("adelay={}S:all=1", samples(self.start.min(film_seconds))));
         filters.join(",")
     }
 }

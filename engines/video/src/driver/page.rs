@@ -15,9 +15,9 @@ use super::{
     Failure,
     browser::{Browser, script_failure},
     mix::Sound,
-    site::Site,
+    site::{ORIGIN, Site},
 };
-use crate::protocol::Order;
+use crate::{programs::Ffmpeg, protocol::Order};
 
 /// `web/page.js` gives up sooner, and says what it was waiting for.
 const MAX_WAIT: Duration = Duration::from_secs(45);
@@ -68,6 +68,32 @@ impl Page {
         self.browser.activity = format!("at {seconds:.2} s");
         self.evaluate(&format!("__render.seek({seconds})"))?;
         self.browser.finish_loading()
+    }
+
+    /// Waits for the pictures and styles that the page has asked for.
+    pub fn finish_loading(&mut self) -> Result<(), Failure> {
+        self.browser.finish_loading()
+    }
+
+    pub fn programs(&self) -> &Ffmpeg {
+        &self.browser.site.programs
+    }
+
+    /// Lets the page fetch the addresses that begin with `prefix`.
+    pub fn admit(&mut self, prefix: String) -> Result<(), Failure> {
+        self.browser.admitted = Some(prefix);
+        // Chromium asks before a page may reach the loopback. The permission has had two names, and
+        // versions that know neither do not ask.
+        for name in ["loopbackNetwork", "localNetworkAccess"] {
+            match self
+                .browser
+                .call("Browser.grantPermissions", json!({ "origin": ORIGIN, "permissions": [name] }))
+            {
+                Err(Failure::Browser(_)) => {}
+                outcome => return outcome.map(drop),
+            }
+        }
+        Ok(())
     }
 
     /// Draws the frame that was sought, and says whether anything on screen changed.

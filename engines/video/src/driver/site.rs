@@ -1,4 +1,4 @@
-//! Answers the page's requests from the project and the library. There is no server and no socket.
+//! Answers the page's requests from the project and the library.
 
 use std::{
     collections::BTreeSet,
@@ -11,14 +11,19 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{Failure, library};
+use super::{
+    Failure,
+    footage::{Source, stand_in},
+    library,
+};
 use crate::{
     markup,
+    programs::Ffmpeg,
     protocol::{Order, ROOT},
 };
 
 /// `localhost` is a secure context, so every browser API is there.
-const ORIGIN: &str = "http://localhost";
+pub const ORIGIN: &str = "http://localhost";
 /// On one line, so that errors keep the line numbers of the author's file.
 const PRELUDE: &str = concat!(
     r#"<link rel="stylesheet" href="/_lib/page.css">"#,
@@ -27,13 +32,14 @@ const PRELUDE: &str = concat!(
 );
 /// The runtime asks for this beside any page with captions, and does without.
 const OPTIONAL: &str = "caption-overrides.json";
-/// A player asks for a whole film and comes back for the rest.
-const MAX_MEDIA_RANGE: u64 = 2 << 20;
+/// With this header, `web/footage.js` asks about a file instead of for it.
+const ASKS_FOR_HEADER: &str = "footage-header";
 /// Chromium drops the connection on a message of 100 MB, and Base64 adds a third.
 const MAX_BODY: u64 = 64 << 20;
 
 pub struct Site {
     root: Folder,
+    pub programs: Ffmpeg,
     page: ProjectPath,
     html: String,
     /// The project's files that the picture has depended on so far.
@@ -46,7 +52,8 @@ impl Site {
         let first = markup::tags(&html).find(|tag| !matches!(tag.name.as_str(), "html" | "head"));
         html.insert_str(first.map_or(0, |tag| tag.span.start), PRELUDE);
         let root = Folder::open(Path::new(ROOT)).map_err(io::Error::other)?;
-        Ok(Self { root, page: order.page.clone(), html, files: BTreeSet::new() })
+        let programs = Ffmpeg { ffmpeg: order.ffmpeg.ffmpeg.clone(), ffprobe: order.ffmpeg.ffprobe.clone() };
+        Ok(Self { root, programs, page: order.page.clone(), html, files: BTreeSet::new() })
     }
 
     pub fn url(path: &ProjectPath) -> String {
@@ -77,8 +84,17 @@ impl Site {
             let bytes = library::file(name).ok_or_else(|| Failure::NotInLibrary(name.to_owned()))?;
             return response(paused, &path, Cursor::new(bytes));
         }
+        if paused["resourceType"] == "Media" {
+            let seconds = Source::open(&self.programs, &path)?.seconds;
+            return response(paused, &path, Cursor::new(stand_in::silence(seconds)));
+        }
         // Even one that is absent, because adding it would change the picture.
         self.files.insert(path.clone());
+        let mut headers = paused["request"]["headers"].as_object().into_iter().flatten();
+        if headers.any(|(name, _)| name.eq_ignore_ascii_case(ASKS_FOR_HEADER)) {
+            let header = Source::open(&self.programs, &path)?.describe()?;
+            return response(paused, &path, Cursor::new(header.to_string()));
+        }
         match self.root.open_file(&path) {
             Ok(file) => response(paused, &path, file),
             Err(_) if path.file_name() == OPTIONAL => {
@@ -101,10 +117,8 @@ fn response(paused: &Value, path: &ProjectPath, mut content: impl Read + Seek) -
     });
     let (status, start, count) = match range.filter(|_| length > 0).map(|range| range.into_inner()) {
         Some((start, end)) => {
-            let limit = if paused["resourceType"] == "Media" { MAX_MEDIA_RANGE } else { u64::MAX };
-            let count = (end - start + 1).min(limit);
-            headers.push(("Content-Range", format!("bytes {start}-{}/{length}", start + count - 1)));
-            (206, start, count)
+            headers.push(("Content-Range", format!("bytes {start}-{end}/{length}")));
+            (206, start, end - start + 1)
         }
         None => (200, 0, length),
     };

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::{
     Failure,
     camera::Camera,
+    footage::Footage,
     page::{Loaded, Page},
 };
 use crate::{Capture, protocol::Order};
@@ -20,6 +21,7 @@ pub trait Film {
 pub struct Stage {
     page: Page,
     camera: Camera,
+    footage: Option<Footage>,
 }
 
 impl Stage {
@@ -30,7 +32,8 @@ impl Stage {
             Capture::Screenshots { .. } => Camera::screenshots(order.size),
         };
         let loaded = page.load(order)?;
-        Ok((Self { page, camera }, loaded))
+        let footage = Footage::open(order, &mut page)?;
+        Ok((Self { page, camera, footage }, loaded))
     }
 
     /// Moves the page to `frame`, which is later than the last. It is cheap: nothing is drawn or decoded.
@@ -41,7 +44,9 @@ impl Stage {
     /// Draws the frame that was sought last and adds it to `film`. `is_first` says that the film has no
     /// frame to repeat.
     pub fn shoot(&mut self, film: &mut impl Film, is_first: bool) -> Result<(), Failure> {
-        if self.page.advance()? || is_first {
+        if let Some(footage) = &mut self.footage {
+            footage.shoot(&mut self.page, &mut self.camera, film, is_first)
+        } else if self.page.advance()? || is_first {
             film.add(|pixels| self.camera.take(&mut self.page, pixels))
         } else {
             film.repeat()

@@ -75,3 +75,24 @@ async fn a_sound_that_is_not_one_fails_by_name() {
         .with("a.mp3", "words");
     assert_says(&project.failure().await, "a.mp3 has no sound that can be read");
 }
+
+#[tokio::test]
+async fn cuts_from_deep_in_a_file_land_on_their_samples() {
+    // The level steps up at 601 s. The cuts cross the edge of one of the mix's windows.
+    let long = "-f lavfi -i aevalsrc=if(lt(t\\,601)\\,0.2\\,0.4)*sin(2*PI*1000*t):s=8000:d=603 -q:a 2";
+    let cut = |index: usize, file| {
+        let start = 7.75 + index as f64;
+        format!(
+            r#"<audio id="a{index}" src="{file}" data-start="{start}" data-duration="0.8" data-media-start="600.6"></audio>"#
+        )
+    };
+    let files = ["a.m4a", "a.mp3", "a.flac"];
+    let body: String = files.iter().enumerate().map(|(index, file)| cut(index, file)).collect();
+    let project =
+        files.iter().fold(Project::new(&page(11.0, &body)), |project, file| project.with_media(file, long));
+    project.render().await;
+    for start in [7.75, 8.75, 9.75] {
+        let levels = [(-0.01, 0.0), (0.01, 0.2), (0.385, 0.2), (0.415, 0.4), (0.79, 0.4), (0.81, 0.0)];
+        assert_levels(&project, &levels.map(|(offset, level)| (start + offset, level)));
+    }
+}
