@@ -39,7 +39,7 @@ impl Store {
 
         // The folder may have existed with wider rights, so each private part closes itself.
         let database = root.join("db");
-        for folder in [&database, &root.join("projects"), &root.join("tmp")] {
+        for folder in [&database, &root.join("projects"), &root.join("tmp"), &Self::cache_dir(&root)] {
             DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(|error| unusable(&error))?;
         }
         let options = SqliteConnectOptions::new()
@@ -60,6 +60,11 @@ impl Store {
     /// Emptied at each start, and on the same disk as the projects, so that files move by renaming.
     pub fn scratch_dir(&self) -> PathBuf {
         self.root.join("tmp")
+    }
+
+    /// What is here can be made again, and may be deleted at any time between renders.
+    pub fn cache_dir(state_root: &Path) -> PathBuf {
+        state_root.join("cache")
     }
 
     pub(crate) fn project_dir(&self, project: &ProjectId) -> PathBuf {

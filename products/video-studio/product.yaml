@@ -13,6 +13,7 @@ profile:
     - { id: workspace.write-file, activity: Designing the scenes }
     - { id: workspace.edit-file, activity: Refining the scenes }
     - { id: workspace.execute-shell, activity: Preparing picture and sound }
+    - { id: video.preview-frames }
     - { id: video.render-video }
     - { id: video.check-video }
     - { id: video.show-video, presentation: { kind: media.video } }
@@ -26,6 +27,7 @@ profile:
       - edit_file
       - query_workflow_db
       - mutate_workflow_db
+      - preview_frames
       - render_video
       - check_video
       - show_video

@@ -71,18 +71,17 @@ fn main() -> ExitCode {
 }
 
 async fn run(Arguments { state_root, command }: Arguments) -> Result<()> {
+    let root = state_root.or_else(|| Some(dirs::data_dir()?.join("agentworks")));
     let store = async || {
-        let root = state_root.clone().or_else(|| Some(dirs::data_dir()?.join("agentworks")));
-        anyhow::Ok(
-            Store::open(&root.context("There is no home folder. Name a folder with --state-root.")?).await?,
-        )
+        let root = root.as_deref().context("There is no home folder. Name a folder with --state-root.")?;
+        anyhow::Ok(Store::open(root).await?)
     };
     match command {
         Command::Serve(serve) => serve.run(store().await?).await,
         Command::User(user) => user.run(store().await?).await,
         Command::Token(token) => token.run(store().await?).await,
         Command::Provider(provider) => provider.run(store().await?).await,
-        Command::Render(render) => commands::interruptible(render.run()).await,
+        Command::Render(render) => commands::interruptible(render.run(root.as_deref())).await,
         Command::Check(check) => check.run().await,
         Command::RenderDriver => Ok(()),
     }

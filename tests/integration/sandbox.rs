@@ -18,7 +18,7 @@ async fn the_model_is_offered_exactly_our_tools_and_our_prompt() {
     let mut names: Vec<_> =
         request["tools"].as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap()).collect();
     names.sort_unstable();
-    let ours = "check_video edit_file execute_shell_command mutate_workflow_db query_workflow_db read_file render_video \
+    let ours = "check_video edit_file execute_shell_command mutate_workflow_db preview_frames query_workflow_db read_file render_video \
                 show_video write_file";
     assert_eq!(names, ours.split_whitespace().map(|name| format!("mcp__app__{name}")).collect::<Vec<_>>());
     assert!(

@@ -136,3 +136,24 @@ async fn a_render_reads_nothing_outside_the_project_and_writes_nothing_read_only
         assert_eq!(project.read(output).await.status, 404);
     }
 }
+
+#[tokio::test]
+async fn unreadable_text_is_told_to_the_model_early_and_enters_the_report() {
+    let (_server, project) = Server::with_project().await;
+    let outside =
+        r#"<h1 id="far" style="position:absolute;top:60px;left:280px;margin:0;color:#fff">Outside</h1>"#;
+    project.write("work/a/index.html", format!("{COMPOSITION}{outside}")).await.ok();
+
+    let previewed = project.tool("preview_frames", json!({"composition": "work/a", "times": [0.5]})).await;
+    previewed.succeeded_with("At 0.5 s, “Outside” runs outside the frame (h1#far");
+    assert!(previewed.has_image);
+
+    let render = json!({"composition": "work/a", "output": "outputs/a.mp4"});
+    project.tool("render_video", render.clone()).await.succeeded_with("h1#far");
+    let again = project.tool("render_video", render).await;
+    again.succeeded_with("30 frames (30 unchanged)");
+    again.succeeded_with("h1#far");
+    project.tool("check_video", video()).await.succeeded_with("WARNING: The text can be read");
+    let finding = &project.read("work/quality/a/quality-report.json").await.ok()["text_findings"][0];
+    assert_eq!([&finding["problem"], &finding["element"]], ["outside_frame", "h1#far"]);
+}

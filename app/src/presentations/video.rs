@@ -40,6 +40,6 @@ pub enum Verdict {
 pub struct Check {
     pub title: String,
     pub evidence: String,
-    /// It passed only because its maker declared the black or the stillness to be intended.
-    pub declared: bool,
+    /// The viewer should know: it was declared as intended, or is a warning.
+    pub notable: bool,
 }

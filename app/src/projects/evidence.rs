@@ -53,11 +53,11 @@ impl Project {
             return Err(file_too_large());
         }
         // The size is fixed now, in case something is still appending.
-        self.copy(file.take(size)).await
+        self.snapshot_of(file.take(size)).await
     }
 
     pub async fn keep_bytes(&self, bytes: Vec<u8>) -> Result<Sha256> {
-        self.copy(io::Cursor::new(bytes)).await?.keep().await
+        self.snapshot_of(io::Cursor::new(bytes)).await?.keep().await
     }
 
     pub async fn open_snapshot(&self, hash: &Sha256) -> Result<File> {
@@ -95,7 +95,7 @@ impl Project {
         self.store.project_dir(&self.info.id).join("snapshots")
     }
 
-    async fn copy(&self, mut source: impl Read + Send + 'static) -> Result<Snapshot> {
+    pub async fn snapshot_of(&self, mut source: impl Read + Send + 'static) -> Result<Snapshot> {
         let (scratch, snapshots) = (self.scratch_dir(), self.snapshot_dir());
         blocking(move || {
             let mut file = NamedTempFile::new_in(scratch)?;

@@ -6,7 +6,7 @@ use agentworks_sql::Table;
 
 use super::{MAX_TITLE_CHARS, ProjectInfo, files::FOLDERS};
 use crate::{
-    AppError, ErrorCode, ProjectId, Result, SessionId, Sha256, Store,
+    AppError, ErrorCode, ProjectId, Result, SessionId, Sha256, Store, UserId,
     accounts::Actor,
     blocking,
     ids::random_id,
@@ -34,6 +34,15 @@ impl Project {
 
     pub fn scratch_dir(&self) -> PathBuf {
         self.store.scratch_dir()
+    }
+
+    pub fn cache_dir(&self) -> PathBuf {
+        Store::cache_dir(self.store.root())
+    }
+
+    /// Who opened it.
+    pub fn user(&self) -> &UserId {
+        self.actor.id()
     }
 
     pub(crate) fn database(&self) -> PathBuf {

@@ -45,7 +45,7 @@ impl Tool for ReadFile {
             }
             let (bytes, _) = step.project().read(&path, 0, MAX_IMAGE_BYTES).await?;
             return Ok(ToolOutput {
-                image: Some(Image { mime, bytes }),
+                images: vec![Image { mime, bytes }],
                 ..ToolOutput::text(path.to_string())
             });
         }

@@ -30,7 +30,7 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
 #[derive(Default)]
 pub struct ToolOutput {
     pub message: String,
-    pub image: Option<Image>,
+    pub images: Vec<Image>,
     /// The tool ran, and what it found is a failure: a non-zero exit, a failing verdict.
     pub failed: bool,
     pub presentation: Option<NewPresentation>,

@@ -21,10 +21,10 @@ pub fn VideoCard(presentation: Presentation, video: Video) -> impl IntoView {
     let facts =
         format!("{} · {width}×{height} · {} fps{sound}", words::duration(video.duration_seconds), video.fps);
 
-    let declared: Vec<String> =
-        checks.iter().filter(|check| check.declared).map(|check| check.evidence.clone()).collect();
-    let check = |Check { title, evidence, declared }| {
-        view! { <li><Icon icon=if declared { LuInfo } else { LuCheck } /><span><strong>{title}</strong><small>{evidence}</small></span></li> }
+    let notable: Vec<String> =
+        checks.iter().filter(|check| check.notable).map(|check| check.evidence.clone()).collect();
+    let check = |Check { title, evidence, notable }| {
+        view! { <li><Icon icon=if notable { LuInfo } else { LuCheck } /><span><strong>{title}</strong><small>{evidence}</small></span></li> }
     };
     view! {
         <article class="video">
@@ -48,7 +48,7 @@ pub fn VideoCard(presentation: Presentation, video: Video) -> impl IntoView {
                 <a class="button" href=url(VIDEO_ROLE) download=file_name><Icon icon=LuDownload /><span>"Download"</span></a>
             </header>
             {video.note.map(|note| view! { <p class="video-note" dir="auto">{note}</p> })}
-            {declared.into_iter().map(|text| view! { <p class="notice"><Icon icon=LuInfo /><span>{text}</span></p> }).collect_view()}
+            {notable.into_iter().map(|text| view! { <p class="notice"><Icon icon=LuInfo /><span>{text}</span></p> }).collect_view()}
             <details class="checks">
                 <summary><Icon icon=LuShieldCheck /><span>"Passed the quality check"</span></summary>
                 <ul>{checks.into_iter().map(check).collect_view()}</ul>

@@ -4,7 +4,7 @@
 
 use std::{env, error::Error, fs, path::Path, process::ExitCode, time::Instant};
 
-use agentworks_video::{Driver, Expectations, Quality, RenderJob, check, driver, render, variables};
+use agentworks_video::{Driver, Expectations, RenderJob, check, driver, render, variables};
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = env::args().skip(1).collect();
@@ -27,9 +27,8 @@ async fn run(folder: &Path, output: &Path, settings: &[String]) -> Result<(), Bo
         root: folder.to_owned(),
         composition: None,
         output: output.to_owned(),
-        fps: None,
-        quality: Quality::Standard,
         variables: variables::from_text(&declared, &pairs.collect::<Result<Vec<_>, _>>()?)?,
+        ..RenderJob::default()
     };
     let driver = Driver { program: env::current_exe()?, arguments: vec!["render-driver".to_owned()] };
 

@@ -4,20 +4,26 @@
 //! Chromium and ffmpeg run in a sandbox; for a render they are led by the [`driver`], which is this
 //! same program started again in there.
 
+mod cache;
 mod check;
 mod composition;
 pub mod driver;
+mod format;
 mod markup;
 mod probe;
 mod programs;
 mod protocol;
 mod render;
 mod size;
+mod text;
 pub mod variables;
 
+pub use cache::Cache;
 pub use check::{Check, CheckError, Checked, Expectations, Report, SampledFrame, Status, Verdict, check};
 pub use composition::CompositionError;
+pub use format::{Format, FormatError};
 pub use programs::MissingProgram;
 pub use protocol::{Capture, Progress, Quality, Rendered};
-pub use render::{Driver, RenderError, RenderJob, render, render_by_screenshots};
+pub use render::{Driver, RenderError, RenderJob, preview, render, render_by_screenshots};
 pub use size::Size;
+pub use text::{TextFinding, TextProblem};

@@ -7,12 +7,19 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Size, programs::Ffmpeg};
+use crate::{Format, Size, TextFinding, programs::Ffmpeg};
 
 /// Where the sandbox sees the job's root folder.
 pub const ROOT: &str = "/project";
-/// Where the sandbox sees the one file that it may write.
-pub const OUTPUT: &str = "/output.mp4";
+/// Where the sandbox sees the file that it is to make.
+pub const OUTPUT: &str = "/output";
+/// Where the sandbox sees the one folder that it may write: the cached segments, and its scratch folder.
+pub const CACHE: &str = "/segments";
+
+/// The picture of the order's moment with this number, in the scratch folder.
+pub fn still_name(number: usize) -> String {
+    format!("still-{number}.jpg")
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -65,6 +72,9 @@ pub struct Rendered {
     pub duration_seconds: f64,
     pub has_audio: bool,
     pub capture: Capture,
+    /// How many of the frames came from the cache.
+    pub frames_reused: u32,
+    pub text_findings: Vec<TextFinding>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -81,6 +91,15 @@ pub struct Order {
     pub quality: Quality,
     pub variables: Map<String, Value>,
     pub capture: Capture,
+    pub format: Format,
+    pub alpha: bool,
+    /// Whether to take segments from the cache, and add to it.
+    pub reuse: bool,
+    pub browsers: Option<usize>,
+    /// A folder in `CACHE` that is removed afterwards.
+    pub scratch: PathBuf,
+    /// If there are any, these times are drawn as stills and no video is made. They are in order.
+    pub moments: Vec<f64>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

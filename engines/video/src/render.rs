@@ -10,7 +10,7 @@ use std::{
 
 use agentworks_sandbox::{Folder, FolderError, PathError, ProjectPath, Sandbox, SandboxError, read_bounded};
 use serde_json::{Map, Value};
-use tempfile::TempPath;
+use tempfile::{TempDir, TempPath};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
     process::{Child, ChildStdout},
@@ -18,16 +18,18 @@ use tokio::{
 };
 
 use crate::{
-    Capture, CompositionError, MissingProgram, Progress, Quality, Rendered,
+    Cache, Capture, CompositionError, Format, FormatError, MissingProgram, Progress, Quality, Rendered,
     composition::Composition,
     programs::{self, Ffmpeg},
-    protocol::{Message, OUTPUT, Order, ROOT},
+    protocol::{CACHE, Message, OUTPUT, Order, ROOT, still_name},
     variables::{self, VariableError},
 };
 
 const DRIVER: &str = "/driver";
 const MAX_PAGE_BYTES: u64 = 16 << 20;
-const MAX_MESSAGE_BYTES: u64 = 64 << 10;
+const MAX_MESSAGE_BYTES: u64 = 256 << 10;
+const MAX_MOMENTS: usize = 8;
+const MAX_STILL_BYTES: u64 = 4 << 20;
 /// The driver has shorter limits of its own; this one is for when the driver itself is stuck.
 const MAX_SILENCE: Duration = Duration::from_secs(600);
 
@@ -38,19 +40,24 @@ pub struct Driver {
     pub arguments: Vec<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct RenderJob {
     /// All that the page may load. It is mounted read-only.
     pub root: PathBuf,
     /// The folder in `root` that holds `index.html`; `None` is `root` itself.
     pub composition: Option<ProjectPath>,
-    /// Created, or replaced, only on success.
+    /// Created, or replaced, only on success. Its extension chooses the format.
     pub output: PathBuf,
     /// Overrides the root element's `data-fps`.
     pub fps: Option<f64>,
     pub quality: Quality,
     /// Overrides the page's defaults.
     pub variables: Map<String, Value>,
+    /// Keep the page's transparency, which only WebM can.
+    pub alpha: bool,
+    pub cache: Option<Cache>,
+    /// How many browsers film at once. `None` goes by the number of cores.
+    pub browsers: Option<usize>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -65,6 +72,10 @@ pub enum RenderError {
     NotText(ProjectPath),
     #[error(transparent)]
     Composition(#[from] CompositionError),
+    #[error(transparent)]
+    Format(#[from] FormatError),
+    #[error("Give from 1 to {MAX_MOMENTS} times, in seconds from 0 up")]
+    Moments,
     #[error(transparent)]
     Variables(#[from] VariableError),
     /// What the driver reported. It may quote the page, so it is not to be trusted as markup.
@@ -84,7 +95,7 @@ pub enum RenderError {
     Io(#[from] io::Error),
 }
 
-/// Renders `job` to an MP4 file. Dropping the future stops everything and leaves no files.
+/// Renders `job` to a video file. Dropping the future stops everything and leaves no files.
 ///
 /// Progress starts again from zero if raw capture has to give way to screenshots.
 pub async fn render(
@@ -92,7 +103,12 @@ pub async fn render(
     job: &RenderJob,
     progress: impl FnMut(Progress) + Send,
 ) -> Result<Rendered, RenderError> {
-    run(driver, job, Capture::Raw, progress).await
+    let capture = if job.alpha {
+        Capture::Screenshots { reason: "raw frames have no transparency".to_owned() }
+    } else {
+        Capture::Raw
+    };
+    run(driver, job, capture, progress).await
 }
 
 /// [`render`] without trying raw capture, for comparing the two.
@@ -104,28 +120,78 @@ pub async fn render_by_screenshots(
     run(driver, job, Capture::Screenshots { reason: "they were asked for".to_owned() }, progress).await
 }
 
+/// Draws `moments`, in seconds, with no render, and returns each time with its JPEG, the earliest first.
+/// `job.output` only says in which folder to work.
+pub async fn preview(
+    driver: &Driver,
+    job: &RenderJob,
+    moments: &[f64],
+) -> Result<(Rendered, Vec<(f64, Vec<u8>)>), RenderError> {
+    if !(1..=MAX_MOMENTS).contains(&moments.len()) || !moments.iter().all(|moment| *moment >= 0.0) {
+        return Err(RenderError::Moments);
+    }
+    let mut order = Order { moments: moments.into(), reuse: false, ..order(job, Capture::Raw)? };
+    order.moments.sort_by(f64::total_cmp);
+    let work = folder_beside(&job.output)?;
+    let (rendered, scratch) = direct(driver, job, &mut order, work.path(), Sandbox::new(), |_| ()).await?;
+
+    let folder = Folder::open(work.path())?;
+    let scratch: ProjectPath = scratch.path().file_name().unwrap_or_default().to_string_lossy().parse()?;
+    let read = |(number, &moment)| {
+        let mut jpeg = Vec::new();
+        folder
+            .open_file(&scratch.join(&still_name(number))?)?
+            .take(MAX_STILL_BYTES)
+            .read_to_end(&mut jpeg)?;
+        Ok((moment, jpeg))
+    };
+    Ok((rendered, order.moments.iter().enumerate().map(read).collect::<Result<_, RenderError>>()?))
+}
+
 async fn run(
     driver: &Driver,
     job: &RenderJob,
     capture: Capture,
     progress: impl FnMut(Progress) + Send,
 ) -> Result<Rendered, RenderError> {
-    let order = order(job, capture)?;
+    let mut order = order(job, capture)?;
     let unwritable = |source| RenderError::Output { path: job.output.clone(), source };
-    // The sandbox gets this one file and no folder, so it cannot swap in a link or a pipe.
+    // The sandbox gets this one file and not its folder, so it cannot swap in a link or a pipe.
     let video = scratch_beside(&job.output, 0o666).map_err(unwritable)?;
     let permissions = fs::metadata(&video)?.permissions();
-    let rescued = rescue_if_replaced(&driver.program, &job.output).await?;
+    let uncached = folder_beside(&job.output).map_err(unwritable)?;
+    let segments = job.cache.as_ref().map_or_else(|| Ok(uncached.path().to_owned()), Cache::folder)?;
 
-    let sandbox = programs::expose(order.ffmpeg.expose(Sandbox::new()), &order.chromium)
-        .read_only(rescued.as_deref().unwrap_or(&driver.program), DRIVER)
-        .read_only(&job.root, ROOT)
-        .writable(&video, OUTPUT);
-    let rendered = lead(sandbox.spawn(DRIVER, &driver.arguments).await?, &order, progress).await?;
+    let sandbox = Sandbox::new().writable(&video, OUTPUT);
+    let outcome = direct(driver, job, &mut order, &segments, sandbox, progress).await;
+    if let Some(cache) = job.cache.clone() {
+        tokio::task::spawn_blocking(move || cache.trim()).await.map_err(io::Error::from)?;
+    }
+    let (rendered, _) = outcome?;
 
     fs::set_permissions(&video, permissions).map_err(unwritable)?;
     video.persist(&job.output).map_err(|error| unwritable(error.error))?;
     Ok(rendered)
+}
+
+/// Has the driver carry out `order`, with `segments` as its one writable folder. Also returns the
+/// scratch folder that it had in there.
+async fn direct(
+    driver: &Driver,
+    job: &RenderJob,
+    order: &mut Order,
+    segments: &Path,
+    sandbox: Sandbox,
+    progress: impl FnMut(Progress) + Send,
+) -> Result<(Rendered, TempDir), RenderError> {
+    let scratch = tempfile::tempdir_in(segments)?;
+    order.scratch.push(scratch.path().file_name().unwrap_or_default());
+    let rescued = rescue_if_replaced(&driver.program, &job.output).await?;
+    let sandbox = programs::expose(order.ffmpeg.expose(sandbox), &order.chromium)
+        .read_only(rescued.as_deref().unwrap_or(&driver.program), DRIVER)
+        .read_only(&job.root, ROOT)
+        .writable(segments, CACHE);
+    Ok((lead(sandbox.spawn(DRIVER, &driver.arguments).await?, order, progress).await?, scratch))
 }
 
 fn order(job: &RenderJob, capture: Capture) -> Result<Order, RenderError> {
@@ -139,8 +205,30 @@ fn order(job: &RenderJob, capture: Capture) -> Result<Order, RenderError> {
     let html = String::from_utf8(bytes).map_err(|_| RenderError::NotText(page.clone()))?;
     let Composition { size, fps, duration_seconds } = Composition::read(&html, job.fps)?;
     let variables = variables::validated(&variables::declared(&html)?, &job.variables)?;
-    let (chromium, ffmpeg, quality) = (programs::chromium()?, Ffmpeg::find()?, job.quality);
-    Ok(Order { chromium, ffmpeg, page, html, size, fps, duration_seconds, quality, variables, capture })
+    let format = Format::of(&job.output, job.alpha)?;
+    Ok(Order {
+        chromium: programs::chromium()?,
+        ffmpeg: Ffmpeg::find()?,
+        page,
+        html,
+        size,
+        fps,
+        duration_seconds,
+        quality: job.quality,
+        variables,
+        capture,
+        format,
+        alpha: job.alpha,
+        reuse: job.cache.is_some() && format != Format::Webm,
+        browsers: job.browsers,
+        scratch: CACHE.into(),
+        moments: Vec::new(),
+    })
+}
+
+fn folder_beside(path: &Path) -> io::Result<TempDir> {
+    let path = std::path::absolute(path)?;
+    tempfile::Builder::new().prefix(".pending-").tempdir_in(path.parent().unwrap_or(&path))
 }
 
 fn scratch_beside(path: &Path, mode: u32) -> io::Result<TempPath> {

@@ -5,13 +5,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use agentworks_video::{Expectations, Quality, RenderJob, Rendered, Size, variables};
+use agentworks_app::Store;
+use agentworks_video::{Expectations, Format, Quality, RenderJob, Rendered, Size, variables};
 use anyhow::{Result, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
-use serde_json::{Map, Value};
 use video_studio::{
     templates::Template,
-    tools::{driver, findings, report_files},
+    tools::{cache, driver, findings, report_files, summary},
 };
 
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub struct Render {
     /// Fill in, render and check a template: launch-teaser, feature-explainer or numbers
     #[arg(long, value_name = "NAME")]
     template: Option<String>,
-    /// The MP4 file to write
+    /// The file to write: .mp4, .webm or .gif
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Frames a second, from 24 to 60 [default: the composition's, or 30]
@@ -34,31 +34,46 @@ pub struct Render {
     /// Set one of the composition's variables; a template's logo is a file's path
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = pair)]
     values: Vec<(String, String)>,
+    /// Keep the page's transparency; only for .webm
+    #[arg(long)]
+    alpha: bool,
+    /// Neither use nor add to the cache of rendered segments
+    #[arg(long)]
+    no_cache: bool,
 }
 
 impl Render {
-    pub async fn run(self) -> Result<()> {
+    pub async fn run(self, state_root: Option<&Path>) -> Result<()> {
         let output = self.output.display();
-        let is_mp4 = self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mp4"));
-        ensure!(is_mp4, "The output's name must end in .mp4: {output}");
         let has_folder = std::path::absolute(&self.output)?.parent().is_some_and(Path::is_dir);
         ensure!(has_folder, "The folder of {output} does not exist.");
-        let Rendered { size, fps, frames, capture, .. } = match (&self.template, &self.dir) {
-            (Some(name), _) => self.render_template(name).await?,
-            (None, dir) => self.render_folder(dir.as_deref().unwrap_or(Path::new("."))).await?,
+        let job = RenderJob {
+            output: self.output.clone(),
+            fps: self.fps,
+            quality: self.quality,
+            alpha: self.alpha,
+            cache: state_root
+                .filter(|_| !self.no_cache)
+                .map(|root| cache(&Store::cache_dir(root), "command-line")),
+            ..RenderJob::default()
         };
-        eprintln!("Wrote {output}: {size}, {fps} fps, {frames} frames, by {capture}.");
+        let rendered = match (&self.template, &self.dir) {
+            (Some(name), _) => self.render_template(name, job).await?,
+            (None, dir) => self.render_folder(dir.as_deref().unwrap_or(Path::new(".")), job).await?,
+        };
+        eprintln!("Wrote {output}: {}", summary(&rendered));
         Ok(())
     }
 
-    async fn render_folder(&self, dir: &Path) -> Result<Rendered> {
+    async fn render_folder(&self, dir: &Path, job: RenderJob) -> Result<Rendered> {
         let page = dir.join("index.html");
         let html = fs::read_to_string(&page)
             .map_err(|error| anyhow!("{} cannot be read: {error}", page.display()))?;
-        self.render(dir, variables::from_text(&variables::declared(&html)?, &self.values)?).await
+        let variables = variables::from_text(&variables::declared(&html)?, &self.values)?;
+        render(RenderJob { root: dir.into(), variables, ..job }).await
     }
 
-    async fn render_template(&self, name: &str) -> Result<Rendered> {
+    async fn render_template(&self, name: &str, job: RenderJob) -> Result<Rendered> {
         let template = Template::named(name)?;
         let read = |path| fs::read(path).map_err(|error| anyhow!("{path} cannot be read: {error}"));
         let images = template.image_paths(&self.values).into_iter().map(read).collect::<Result<_>>()?;
@@ -67,7 +82,11 @@ impl Render {
         for (name, bytes) in filled.files {
             fs::write(folder.path().join(name), bytes)?;
         }
-        let rendered = self.render(folder.path(), Map::new()).await?;
+        let rendered = render(RenderJob { root: folder.path().into(), ..job }).await?;
+        // The check is for files that a video player plays.
+        if Format::of(&self.output, self.alpha)? == Format::Gif {
+            return Ok(rendered);
+        }
         let report = agentworks_video::check(&self.output, &Expectations::default()).await?.report;
         ensure!(
             report.passed(),
@@ -77,28 +96,19 @@ impl Render {
         );
         Ok(rendered)
     }
+}
 
-    async fn render(&self, root: &Path, variables: Map<String, Value>) -> Result<Rendered> {
-        let Self { output, fps, quality, .. } = self;
-        let job = RenderJob {
-            root: root.into(),
-            composition: None,
-            output: output.clone(),
-            fps: *fps,
-            quality: *quality,
-            variables,
-        };
-        // It draws only on a terminal.
-        let bar = ProgressBar::no_length()
-            .with_style(ProgressStyle::with_template("Rendering {wide_bar} {pos} of {len} frames")?);
-        let rendered = agentworks_video::render(&driver()?, &job, |progress| {
-            bar.set_length(progress.frames.into());
-            bar.set_position(progress.frames_done.into());
-        })
-        .await;
-        bar.finish_and_clear();
-        Ok(rendered?)
-    }
+async fn render(job: RenderJob) -> Result<Rendered> {
+    // It draws only on a terminal.
+    let bar = ProgressBar::no_length()
+        .with_style(ProgressStyle::with_template("Rendering {wide_bar} {pos} of {len} frames")?);
+    let rendered = agentworks_video::render(&driver()?, &job, |progress| {
+        bar.set_length(progress.frames.into());
+        bar.set_position(progress.frames_done.into());
+    })
+    .await;
+    bar.finish_and_clear();
+    Ok(rendered?)
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {

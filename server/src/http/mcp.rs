@@ -84,14 +84,12 @@ fn turn_of(context: &RequestContext<RoleServer>) -> Result<&Turn, ErrorData> {
     turn.ok_or_else(|| ErrorData::internal_error("the request has no conversation", None))
 }
 
-fn tool_result(ToolOutput { message, image, failed, .. }: ToolOutput) -> CallToolResult {
-    let text = ContentBlock::text(message);
-    match image {
-        // Clients keep only the text of an error, and a failing check's picture is the point of it.
-        Some(Image { mime, bytes }) => {
-            CallToolResult::success(vec![text, ContentBlock::image(BASE64_STANDARD.encode(bytes), mime)])
-        }
-        None if failed => CallToolResult::error(vec![text]),
-        None => CallToolResult::success(vec![text]),
-    }
+fn tool_result(ToolOutput { message, images, failed, .. }: ToolOutput) -> CallToolResult {
+    // Clients keep only the text of an error, and a failing check's picture is the point of it.
+    let is_error = failed && images.is_empty();
+    let images = images
+        .into_iter()
+        .map(|Image { mime, bytes }| ContentBlock::image(BASE64_STANDARD.encode(bytes), mime));
+    let content = [ContentBlock::text(message)].into_iter().chain(images).collect();
+    if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }
 }

@@ -89,7 +89,7 @@ fn rgb(meter: &PictureMeter, frame: &Frame) -> Result<RgbImage> {
     Ok(picture)
 }
 
-fn jpeg(picture: &RgbImage) -> Result<Vec<u8>> {
+pub fn jpeg(picture: &RgbImage) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     JpegEncoder::new_with_quality(&mut bytes, 88).encode_image(picture)?;
     Ok(bytes)

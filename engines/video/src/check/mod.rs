@@ -10,6 +10,7 @@ mod sound;
 use std::{io, path::Path};
 
 use agentworks_sandbox::SandboxError;
+pub(crate) use images::jpeg;
 pub use report::{Check, Expectations, Report, SampledFrame, Status, Verdict};
 
 use crate::MissingProgram;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{decode::Measured, rules};
-use crate::Size;
+use crate::{Size, TextFinding};
 
 /// What was asked for, and what is meant to look like a fault.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,6 +31,9 @@ pub struct Report {
     pub peak_dbfs: Option<f64>,
     pub rms_dbfs: Option<f64>,
     pub checks: Vec<Check>,
+    /// Known only for a file that has just been rendered; see [`Report::add_text_findings`].
+    #[serde(default)]
+    pub text_findings: Vec<TextFinding>,
     pub expectations: Expectations,
     pub sampled_frames: Vec<SampledFrame>,
     pub contact_sheet_path: String,
@@ -60,6 +63,8 @@ pub enum Status {
     Fail,
     /// Would fail, but was declared as intended.
     Declared,
+    /// Worth a look, and not a failure: it may be the design.
+    Warning,
     NotApplicable,
 }
 
@@ -91,10 +96,29 @@ impl Report {
             peak_dbfs: sound.as_ref().map(|sound| thousandths(sound.peak_dbfs())),
             rms_dbfs: sound.as_ref().map(|sound| thousandths(sound.rms_dbfs())),
             checks,
+            text_findings: Vec::new(),
             expectations: expectations.clone(),
             sampled_frames: sampled_frames.collect(),
             contact_sheet_path: "contact-sheet.jpg".to_owned(),
         }
+    }
+
+    /// Adds what the render of this file found in its page, which the file itself cannot show.
+    pub fn add_text_findings(&mut self, findings: Vec<TextFinding>) {
+        let (status, evidence) = match &findings[..] {
+            [] => (Status::Pass, "No text was found cut off, outside the frame or too faint.".to_owned()),
+            [only] => (Status::Warning, format!("{}.", only.in_plain_words())),
+            [first, rest @ ..] => {
+                (Status::Warning, format!("{}, with {} more such.", first.in_plain_words(), rest.len()))
+            }
+        };
+        self.checks.push(Check {
+            name: "text".into(),
+            title: "The text can be read".into(),
+            status,
+            evidence,
+        });
+        self.text_findings = findings;
     }
 
     pub fn passed(&self) -> bool {

@@ -55,13 +55,13 @@ impl Camera {
     fn screenshot(&self, page: &mut Page, pixels: &mut [u8]) -> Result<(), Failure> {
         let picture = image::load_from_memory_with_format(&page.screenshot()?, ImageFormat::Png)
             .map_err(|error| Failure::Browser(error.to_string()))?
-            .into_rgb8();
+            .into_rgba8();
         let size = Size { width: picture.width(), height: picture.height() };
         if size != self.size {
             return Err(Failure::Browser(format!("it drew {size} instead of {}", self.size)));
         }
-        for (bgra, &[r, g, b]) in pixels.as_chunks_mut().0.iter_mut().zip(picture.as_chunks().0) {
-            *bgra = [b, g, r, 255];
+        for (bgra, &[r, g, b, a]) in pixels.as_chunks_mut().0.iter_mut().zip(picture.as_chunks().0) {
+            *bgra = [b, g, r, a];
         }
         Ok(())
     }

@@ -1,19 +1,18 @@
-//! Converts frames to BT.709 and feeds them to x264, on a thread of its own so that the browser can
-//! draw the next frame meanwhile.
+//! Converts frames to BT.709 and feeds them to the encoder, on a thread of its own so that the browser
+//! can draw the next frame meanwhile.
 
 use std::{
-    io::{self, Read, Seek, Write},
-    path::Path,
-    process::{Child, ChildStdin, Command, Stdio},
+    io::{self, Write},
+    path::{Path, PathBuf},
+    process::ChildStdin,
     sync::mpsc::{self, Receiver, Sender, SyncSender},
     thread::{self, JoinHandle},
 };
 
-use nix::fcntl::{FcntlArg, fcntl};
 use yuv::{YuvChromaSubsampling, YuvConversionMode, YuvPlanarImageMut, YuvRange, YuvStandardMatrix};
 
-use super::{Failure, stage::Film};
-use crate::{Quality, Size, protocol::Order};
+use super::{Failure, ffmpeg::Fed, reel::segment_frames, stage::Film};
+use crate::{Format, Quality, Size, protocol::Order};
 
 const QUEUED_FRAMES: usize = 3;
 /// On the input too: newer ffmpeg would otherwise convert the untagged frames to match the output.
@@ -23,8 +22,7 @@ const COLOUR: &str = "-color_range tv -colorspace bt709 -color_primaries bt709 -
 type Frame = Option<Vec<u8>>;
 
 pub struct Encoder {
-    ffmpeg: Child,
-    log: std::fs::File,
+    ffmpeg: Fed,
     frame_bytes: usize,
     feeder: Option<(SyncSender<Frame>, JoinHandle<io::Result<()>>)>,
     /// Buffers that the feeder has finished with.
@@ -32,37 +30,20 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    pub fn start(order: &Order, sound: Option<&Path>, output: &Path) -> Result<Self, Failure> {
-        let (preset, crf) = match order.quality {
-            Quality::Draft => ("ultrafast", 26),
-            Quality::Standard => ("veryfast", 16),
-            Quality::High => ("medium", 13),
-        };
-        let (size, rate) = (order.size, rate(order.fps));
-        let input =
-            format!("-v error -y -f rawvideo -pix_fmt yuv420p -s {size} -framerate {rate} {COLOUR} -i -");
-        // aq-mode 3 spends bits on dark gradients, where banding shows first.
-        let encoding = format!(
-            "-c:v libx264 -preset {preset} -crf {crf} -x264-params aq-mode=3 {COLOUR} -c:a copy -movflags +faststart -f mp4"
-        );
-        let log = tempfile::tempfile()?;
-        let mut ffmpeg = Command::new(&order.ffmpeg.ffmpeg)
-            .args(input.split(' '))
-            .args(sound.into_iter().flat_map(|sound| [Path::new("-i"), sound]))
-            .args(encoding.split(' '))
-            .arg(output)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(log.try_clone()?)
-            .spawn()?;
-
-        let stdin = ffmpeg.stdin.take().ok_or_else(|| io::Error::other("ffmpeg has no input"))?;
-        // Only for speed: a frame is fifty times the default size.
-        let _ = fcntl(&stdin, FcntlArg::F_SETPIPE_SZ(1 << 20));
+    /// Writes a file in `folder` for each segment's worth of frames.
+    pub fn start(order: &Order, folder: &Path) -> Result<Self, Failure> {
+        let (size, rate, alpha) = (order.size, rate(order.fps), order.alpha);
+        let pixels = if alpha { "yuva420p" } else { "yuv420p" };
+        let input = format!("-f rawvideo -pix_fmt {pixels} -s {size} -framerate {rate} {COLOUR} -i -");
+        let (ffmpeg, stdin) = Fed::start(order, &format!("{input} {COLOUR} {}", encoding(order, folder)))?;
         let (sender, frames) = mpsc::sync_channel(QUEUED_FRAMES);
         let (used, spare) = mpsc::channel();
-        let feeder = thread::spawn(move || feed(size, frames, &used, stdin));
-        Ok(Self { ffmpeg, log, frame_bytes: size.pixels() * 4, feeder: Some((sender, feeder)), spare })
+        let feeder = thread::spawn(move || feed(size, alpha, frames, &used, stdin));
+        Ok(Self { ffmpeg, frame_bytes: size.pixels() * 4, feeder: Some((sender, feeder)), spare })
+    }
+
+    pub fn segment(folder: &Path, number: usize) -> PathBuf {
+        folder.join(number.to_string())
     }
 
     pub fn finish(&mut self) -> Result<(), Failure> {
@@ -70,16 +51,8 @@ impl Encoder {
             drop(sender);
             feeder.join().ok()
         });
-        let status = self.ffmpeg.wait()?;
-        let mut log = String::new();
-        self.log.rewind().and_then(|()| self.log.read_to_string(&mut log))?;
-        // Some versions report a full disk and still exit with success.
-        if !status.success() || !log.is_empty() {
-            return Err(Failure::Ffmpeg(
-                log.lines().next().map_or_else(|| status.to_string(), str::to_owned),
-            ));
-        }
-        Ok(fed.ok_or_else(|| io::Error::other("the frames did not reach the encoder"))??)
+        self.ffmpeg
+            .finish(fed.unwrap_or_else(|| Err(io::Error::other("the frames did not reach the encoder"))))
     }
 
     fn send(&mut self, frame: Frame) -> Result<(), Failure> {
@@ -103,20 +76,44 @@ impl Film for Encoder {
     }
 }
 
-impl Drop for Encoder {
-    fn drop(&mut self) {
-        // An abandoned encoder must not write on into the file of the next attempt.
-        let _ = self.ffmpeg.kill().and_then(|()| self.ffmpeg.wait());
+fn encoding(order: &Order, folder: &Path) -> String {
+    if order.format == Format::Webm {
+        let (speed, crf) = match order.quality {
+            Quality::Draft => ("realtime -cpu-used 8", 36),
+            Quality::Standard => ("realtime -cpu-used 6", 18),
+            Quality::High => ("good -cpu-used 3", 15),
+        };
+        let file = Encoder::segment(folder, 0);
+        return format!(
+            "-c:v libvpx-vp9 -deadline {speed} -crf {crf} -b:v 0 -row-mt 1 -f webm {}",
+            file.display()
+        );
     }
+    let (preset, crf) = match order.quality {
+        Quality::Draft => ("ultrafast", 26),
+        Quality::Standard => ("veryfast", 16),
+        Quality::High => ("medium", 13),
+    };
+    // Each segment is one keyframe with its own headers and what follows it, so segments join by
+    // concatenation. aq-mode 3 spends bits on dark gradients, where banding shows first.
+    let length = segment_frames(order.fps);
+    let x264 = format!("keyint={length}:scenecut=0:bframes=0:stitchable=1:repeat-headers=1:aq-mode=3");
+    let at_every_keyframe = "-map 0 -f segment -segment_time 0.01 -segment_format h264";
+    format!(
+        "-c:v libx264 -preset {preset} -crf {crf} -x264-params {x264} {at_every_keyframe} {}/%d",
+        folder.display()
+    )
 }
 
 fn feed(
     size: Size,
+    alpha: bool,
     frames: Receiver<Frame>,
     used: &Sender<Vec<u8>>,
     mut ffmpeg: ChildStdin,
 ) -> io::Result<()> {
     let mut planes = YuvPlanarImageMut::alloc(size.width, size.height, YuvChromaSubsampling::Yuv420);
+    let mut opacity = Vec::new();
     for frame in frames {
         if let Some(pixels) = frame {
             let (range, matrix) = (YuvRange::Limited, YuvStandardMatrix::Bt709);
@@ -129,17 +126,21 @@ fn feed(
                 YuvConversionMode::Balanced,
             )
             .map_err(io::Error::other)?;
+            if alpha {
+                opacity = pixels.as_chunks().0.iter().map(|&[_, _, _, alpha]| alpha).collect();
+            }
             let _ = used.send(pixels);
         }
         for plane in [&planes.y_plane, &planes.u_plane, &planes.v_plane] {
             ffmpeg.write_all(plane.borrow())?;
         }
+        ffmpeg.write_all(&opacity)?;
     }
     Ok(())
 }
 
 /// The rate as ffmpeg takes it. 29.97 and its kin are short for 30000/1001.
-fn rate(fps: f64) -> String {
+pub fn rate(fps: f64) -> String {
     let whole = fps.round();
     if (fps - whole / 1.001).abs() < 0.005 { format!("{whole}000/1001") } else { fps.to_string() }
 }

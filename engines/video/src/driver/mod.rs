@@ -3,29 +3,36 @@
 //! It is in there because raw capture reads the browser's memory, and because it opens whatever
 //! files the page asks for.
 
+mod assemble;
 mod browser;
 mod camera;
 mod encoder;
 mod failure;
+mod ffmpeg;
+mod footage;
 mod framebuffer;
+mod keys;
+mod legibility;
 mod library;
 mod mix;
 mod page;
 mod pipe;
+mod reel;
 mod site;
 mod stage;
+mod stills;
 
 use std::{
     io::{self, Write},
-    ops::Range,
-    path::Path,
     process::ExitCode,
+    thread,
+    time::SystemTime,
 };
 
-use self::{encoder::Encoder, failure::Failure, stage::Stage};
+use self::{failure::Failure, reel::Reel, stage::Stage};
 use crate::{
-    Capture, Progress, Rendered, composition,
-    protocol::{Message, OUTPUT, Order},
+    Capture, Format, Rendered, composition,
+    protocol::{Message, Order},
 };
 
 /// Takes one order on standard input and reports on standard output. It needs no async runtime.
@@ -37,7 +44,7 @@ pub fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(failure) => {
-            report(&Message::Failed(failure.to_string().chars().take(2000).collect()));
+            give_up(&failure);
             ExitCode::FAILURE
         }
     }
@@ -52,33 +59,32 @@ fn render(order: &Order) -> Result<Rendered, Failure> {
 }
 
 fn attempt(order: &Order, capture: Capture) -> Result<Rendered, Failure> {
-    let (mut stage, loaded) = Stage::open(order, &capture)?;
+    let started = SystemTime::now();
+    let (stage, loaded) = Stage::open(order, &capture)?;
     let frames = composition::frame_count(order.duration_seconds.unwrap_or(loaded.seconds), order.fps)?;
     let duration_seconds = f64::from(frames) / order.fps;
-    let progress = |frames_done| report(&Message::Progress(Progress { frames_done, frames }));
-    progress(0);
 
-    let sound = mix::mix(&order.ffmpeg, &loaded.sounds, duration_seconds)?;
-    let encoder = Encoder::start(order, sound, Path::new(OUTPUT))?;
-    film(&mut stage, encoder, 0..frames, progress)?;
-    let has_audio = sound.is_some();
-    Ok(Rendered { size: order.size, fps: order.fps, frames, duration_seconds, has_audio, capture })
+    let (has_audio, frames_reused, text_findings) = if order.moments.is_empty() {
+        let reel = Reel { order, capture: &capture, frames, started, done: 0.into() };
+        reel.advance(0);
+        let sounds = if order.format == Format::Gif { &[][..] } else { &loaded.sounds };
+        let (picture, sound) = thread::scope(|scope| {
+            let sound = scope.spawn(|| mix::mix(&order.ffmpeg, sounds, duration_seconds).inspect_err(give_up));
+            (reel.make(stage), sound.join().map_err(|_| io::Error::other("the mix panicked")))
+        });
+        let (picture, sound) = (picture?, sound??);
+        assemble::assemble(order, &picture.files, sound)?;
+        (sound.is_some(), picture.frames_reused, picture.text_findings)
+    } else {
+        (false, 0, stills::draw(order, stage, frames, &order.moments)?)
+    };
+    let (size, fps) = (order.size, order.fps);
+    Ok(Rendered { size, fps, frames, duration_seconds, has_audio, capture, frames_reused, text_findings })
 }
 
-/// Captures and encodes one run of frames.
-fn film(
-    stage: &mut Stage,
-    mut encoder: Encoder,
-    frames: Range<u32>,
-    progress: impl Fn(u32),
-) -> Result<(), Failure> {
-    for frame in frames.clone() {
-        stage.seek(frame)?;
-        stage.shoot(&mut encoder, frame == frames.start)?;
-        progress(frame + 1);
-    }
-    stage.verify()?;
-    encoder.finish()
+/// The server ends the sandbox when it reads this, so no other thread films on in vain.
+fn give_up(failure: &Failure) {
+    report(&Message::Failed(failure.to_string().chars().take(2000).collect()));
 }
 
 fn report(message: &Message) {

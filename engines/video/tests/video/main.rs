@@ -1,11 +1,16 @@
 //! Runs the engine on real Chromium and ffmpeg, in the real sandbox.
 
+mod cache;
+mod capture;
 mod check;
 mod failures;
 mod footage;
+mod format;
+mod output;
 mod picture;
 mod sound;
 mod support;
+mod text;
 mod variables;
 
 /// `support::driver` starts this binary again with only this selected, so the driver under test is

@@ -7,7 +7,7 @@ use std::{
     process::Command,
 };
 
-use agentworks_video::{Driver, Quality, RenderJob, Rendered, render};
+use agentworks_video::{Driver, RenderJob, Rendered, render};
 use image::RgbImage;
 use tempfile::TempDir;
 
@@ -44,11 +44,8 @@ impl Project {
         fs::create_dir(folder.path().join("out")).unwrap();
         let job = RenderJob {
             root: folder.path().join("root"),
-            composition: None,
             output: folder.path().join("out/video.mp4"),
-            fps: None,
-            quality: Quality::Standard,
-            variables: Default::default(),
+            ..RenderJob::default()
         };
         Self { folder, job }.with("index.html", html)
     }

@@ -12,6 +12,8 @@ use agentworks_video::{Checked, Expectations, Report, Size, Status};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::render::TEXT_EVIDENCE;
+
 const EVIDENCE: &str = "video.quality";
 const MAX_REASON_CHARS: usize = 500;
 pub(super) const REPORT_FILE: &str = "quality-report.json";
@@ -69,8 +71,11 @@ impl Tool for CheckVideo {
         let video = project.snapshot(&path).await?;
         let earlier = Verdict::of(project, video.hash()).await?.map(|verdict| verdict.report.expectations);
         let expectations = self.expectations(earlier.unwrap_or_default())?;
-        let checked =
+        let mut checked =
             agentworks_video::check(video.path(), &expectations).await.map_err(AppError::invalid)?;
+        if let Some(findings) = project.evidence(TEXT_EVIDENCE, video.hash()).await? {
+            checked.report.add_text_findings(findings);
+        }
         let Checked { report, contact_sheet, poster, .. } = &checked;
 
         let json =
@@ -87,9 +92,10 @@ impl Tool for CheckVideo {
         for (name, bytes) in report_files(&checked, &json) {
             project.write_file(Writer::Agent, &folder.join(name)?, Cursor::new(bytes.to_vec())).await?;
         }
+        let sheet =
+            (!contact_sheet.is_empty()).then(|| Image { mime: "image/jpeg", bytes: contact_sheet.clone() });
         Ok(ToolOutput {
-            image: (!contact_sheet.is_empty())
-                .then(|| Image { mime: "image/jpeg", bytes: contact_sheet.clone() }),
+            images: sheet.into_iter().collect(),
             failed: !report.passed(),
             ..ToolOutput::text(format!(
                 "{}\nThe report is in {folder}/, with the sheet's frames at a larger size as frame-01.jpg and so on.",
@@ -136,6 +142,7 @@ pub fn findings(report: &Report) -> String {
             Status::Pass => "pass",
             Status::Fail => "FAIL",
             Status::Declared => "declared",
+            Status::Warning => "WARNING",
             Status::NotApplicable => "n/a",
         };
         format!("\n- {status}: {}. {}", check.title, check.evidence)

@@ -1,6 +1,6 @@
-//! Renders a composition in the project to an MP4 file in the project.
+//! Renders a composition in the project to a video file in the project.
 
-use std::{fs::File, io};
+use std::{fs::File, io, path::Path};
 
 use agentworks_app::{
     AppError, Result,
@@ -8,35 +8,44 @@ use agentworks_app::{
     tools::{Step, Tool, ToolOutput},
 };
 use agentworks_sandbox::ProjectPath;
-use agentworks_video::{Driver, Quality, RenderJob, Rendered};
+use agentworks_video::{Cache, Driver, Quality, RenderJob, Rendered, TextFinding};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use tokio::sync::Semaphore;
+
+use super::queue::RENDERS;
 
 /// The hidden subcommand with which the binary leads a render from inside the sandbox.
 pub const DRIVER_COMMAND: &str = "render-driver";
 
-/// One render uses every core, so a second would only slow both down. Waiters are served in order.
-static RENDERING: Semaphore = Semaphore::const_new(1);
+/// The evidence that a render leaves about its file: the page's text findings.
+pub(super) const TEXT_EVIDENCE: &str = "video.text";
+
+pub fn cache(cache_dir: &Path, scope: &str) -> Cache {
+    Cache::new(cache_dir.join("segments"), scope)
+}
 
 pub fn driver() -> io::Result<Driver> {
     Ok(Driver { program: std::env::current_exe()?, arguments: vec![DRIVER_COMMAND.into()] })
 }
 
-/// Renders an HTML composition to an H.264/AAC MP4 file, with the sound of its audio and video elements.
+/// Renders an HTML composition to a video, with the sound of its audio and video elements. Only the
+/// seconds that changed since an earlier render of the same folder are drawn again.
 /// A script error, a missing file or a remote URL fails the render and is named. Follow it with check_video.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RenderVideo {
     /// The folder that holds index.html, such as work/teaser.
     composition: ProjectPath,
-    /// The file to write, such as outputs/teaser-v1.mp4.
+    /// The file to write, such as outputs/teaser-v1.mp4. It may also end in .webm or .gif.
     output: ProjectPath,
     /// From 24 to 60. The default is the composition's data-fps, or 30.
     fps: Option<f64>,
     #[serde(default)]
     quality: Quality,
+    /// Keep the page's transparency. Only for .webm.
+    #[serde(default)]
+    alpha: bool,
     /// Values for the composition's declared variables, in place of their defaults.
     #[serde(default)]
     variables: Map<String, Value>,
@@ -48,37 +57,51 @@ impl Tool for RenderVideo {
     const ACTIVITY: &str = "Rendering";
 
     async fn run(self, step: &Step) -> Result<ToolOutput> {
-        let Self { composition, output, fps, quality, variables } = self;
+        let Self { composition, output, fps, quality, alpha, variables } = self;
         Writer::Agent.may_change(&output)?;
-        if !output.stem_and_extension().1.eq_ignore_ascii_case("mp4") {
-            return Err(AppError::invalid("The output's name must end in .mp4."));
-        }
-        if RENDERING.available_permits() == 0 {
+        let project = step.project();
+        if RENDERS.is_busy() {
             step.waiting("waiting for another video to finish");
         }
-        let _permit = RENDERING.acquire().await.map_err(AppError::internal)?;
+        let place = RENDERS.wait(project.user()).await;
 
-        let project = step.project();
         let scratch = tempfile::tempdir_in(project.scratch_dir())?;
         let job = RenderJob {
             root: project.workspace(),
             composition: Some(composition),
-            output: scratch.path().join("video.mp4"),
+            output: scratch.path().join(output.file_name()),
             fps,
             quality,
             variables,
+            alpha,
+            cache: Some(cache(&project.cache_dir(), &project.info.id.0)),
+            browsers: None,
         };
         let driver = driver()?;
         let render = agentworks_video::render(&driver, &job, |now| {
             step.progress(now.frames_done, now.frames, "frames")
         });
-        let Rendered { size, fps, frames, duration_seconds, has_audio, capture, .. } =
-            render.await.map_err(AppError::invalid)?;
-        project.write_file(Writer::Agent, &output, File::open(&job.output)?).await?;
+        let rendered = render.await.map_err(AppError::invalid)?;
+        drop(place);
 
-        let sound = if has_audio { "with sound" } else { "with no audio track" };
-        Ok(ToolOutput::text(format!(
-            "Rendered {output}: {size}, {fps} fps, {frames} frames, {duration_seconds:.2} s, {sound}, by {capture}."
-        )))
+        let video = project.snapshot_of(File::open(&job.output)?).await?;
+        project.record_evidence(TEXT_EVIDENCE, video.hash(), &rendered.text_findings).await?;
+        project.write_file(Writer::Agent, &output, File::open(video.path())?).await?;
+        Ok(ToolOutput::text(format!("Rendered {output}: {}", summary(&rendered))))
     }
+}
+
+/// A render's result in words, for a model or a terminal.
+pub fn summary(rendered: &Rendered) -> String {
+    let Rendered { size, fps, frames, duration_seconds, has_audio, capture, frames_reused, .. } = rendered;
+    let sound = if *has_audio { "with sound" } else { "with no audio track" };
+    let reused = if *frames_reused > 0 { format!(" ({frames_reused} unchanged)") } else { String::new() };
+    let findings = text_findings(&rendered.text_findings);
+    format!(
+        "{size}, {fps} fps, {frames} frames{reused}, {duration_seconds:.2} s, {sound}, by {capture}.{findings}"
+    )
+}
+
+pub(super) fn text_findings(findings: &[TextFinding]) -> String {
+    findings.iter().map(|finding| format!("\n- {finding}")).collect()
 }

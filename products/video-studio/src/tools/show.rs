@@ -95,7 +95,7 @@ impl ShowVideo {
                 video::Check {
                     title: check.title.clone(),
                     evidence: check.evidence.clone(),
-                    declared: check.status == Status::Declared,
+                    notable: check.status != Status::Pass,
                 }
             });
         Video {

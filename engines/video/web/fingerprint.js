@@ -1,0 +1,102 @@
+/**
+ * A hash of all in the page that decides what the current frame looks like, for the segment cache.
+ * A scene that cannot show, or move anything that does, is left out, so that editing it leaves the
+ * other scenes' hashes as they were.
+ */
+
+/** Their pixels are not in the DOM. */
+const UNREADABLE = new Set(["canvas", "iframe", "object", "embed", "marquee"]);
+/** With these, a style sheet lets a hidden element change a visible one. */
+const REACHES_OUT = /:has\(|counter|anchor|list-item|-timeline|quote/;
+const VISIBLE = { visibilityProperty: true };
+
+const last = { text: "", hash: "" };
+
+/** `null` when the frame depends on something that cannot be read from the page. */
+export async function fingerprint() {
+  const styles = [...document.styleSheets, ...document.adoptedStyleSheets].map(sheetText).join("\0");
+  /** @type {Map<Element, number>} */
+  const seen = new Map();
+  /** @type {unknown[]} */
+  const parts = [styles, document.compatMode];
+  if (!describe(document.documentElement, !REACHES_OUT.test(styles), seen, parts)) return null;
+
+  for (const animation of document.getAnimations()) {
+    const effect = /** @type {KeyframeEffect} */ (animation.effect);
+    if (!effect.target || !seen.has(effect.target)) continue;
+    const { progress, currentIteration } = effect.getComputedTiming();
+    // A CSS animation's keyframes are in the style sheets.
+    const keyframes = animation instanceof CSSAnimation ? animation.animationName : effect.getKeyframes();
+    parts.push([seen.get(effect.target), effect.pseudoElement, effect.composite, progress, currentIteration, keyframes]);
+  }
+  return hash(JSON.stringify(parts));
+}
+
+/**
+ * @param {CSSStyleSheet & { renderPrivate?: boolean }} sheet
+ * @returns {string}
+ */
+function sheetText(sheet) {
+  if (sheet.disabled || sheet.renderPrivate || sheet.href?.startsWith(`${location.origin}/_lib/`)) return "";
+  const text = (/** @type {CSSRule} */ rule) =>
+    rule.cssText + (rule instanceof CSSImportRule && rule.styleSheet ? sheetText(rule.styleSheet) : "");
+  return `${sheet.href}${sheet.media.mediaText}{${[...sheet.cssRules].map(text).join("")}}`;
+}
+
+/**
+ * Adds `element` and what is in it to `parts`, and returns whether it could.
+ *
+ * @param {Element} element
+ * @param {boolean} maySkipHidden
+ * @param {Map<Element, number>} seen
+ * @param {unknown[]} parts
+ * @returns {boolean}
+ */
+function describe(element, maySkipHidden, seen, parts) {
+  if (element.hasAttribute("data-render-private")) return true;
+  seen.set(element, seen.size);
+  // Even a hidden element's name and attributes can match a selector for its siblings.
+  parts.push(element.localName, [...element.attributes].flatMap(({ name, value }) => [name, value]));
+  if (element.localName === "script" || element.localName === "style") return true;
+
+  const inSvg = element instanceof SVGElement;
+  if (maySkipHidden && !inSvg && isSealedOff(element)) {
+    // What has an id may be drawn elsewhere, by `<use>` or as a gradient, mask or filter.
+    const shared = [...element.querySelectorAll("svg:has([id]), svg[id]")];
+    return shared.every((svg) => describe(svg, false, seen, parts));
+  }
+  if (UNREADABLE.has(element.localName) || element.shadowRoot) return false;
+
+  if (element instanceof SVGSVGElement) parts.push(element.animationsPaused() && element.getCurrentTime());
+  if ("form" in element) parts.push(["value", "checked", "indeterminate", "selected"].map((key) => Reflect.get(element, key)));
+  parts.push(element.scrollLeft, element.scrollTop, element === document.activeElement);
+  for (const child of element.childNodes) {
+    if (child instanceof Text) parts.push({ text: child.data });
+    else if (child instanceof Element && !describe(child, maySkipHidden && !inSvg, seen, parts)) return false;
+  }
+  parts.push(null);
+  return true;
+}
+
+/**
+ * Whether nothing in `element` is drawn, and it takes no room that would move its neighbours.
+ *
+ * @param {Element} element
+ */
+function isSealedOff(element) {
+  const style = getComputedStyle(element);
+  if (style.display === "none") return true;
+  if (style.position !== "absolute" && style.position !== "fixed") return false;
+  if (style.display === "contents") return false;
+  if (style.opacity === "0") return true;
+  return style.visibility === "hidden" && ![...element.querySelectorAll("*")].some((inner) => inner.checkVisibility(VISIBLE));
+}
+
+/** @param {string} text */
+async function hash(text) {
+  if (text !== last.text) {
+    const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
+    Object.assign(last, { text, hash: btoa(String.fromCharCode(...new Uint8Array(digest))) });
+  }
+  return last.hash;
+}
