@@ -30,10 +30,12 @@ export function seekOverlooked(animations, seconds) {
 }
 
 /**
+ * The seconds since the element's clip began.
+ *
  * @param {Element} element
  * @param {number} seconds
  */
-function clipTime(element, seconds) {
+export function clipTime(element, seconds) {
   const clip = element.closest("[data-start]");
   if (!clip) return seconds;
   const start = clipStarts.get(clip) ?? startOf(clip);

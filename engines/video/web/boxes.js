@@ -44,9 +44,9 @@ export function clippers(element) {
   const found = [];
   for (let /** @type {Element | null} */ at = element; at && at !== document.body; at = container(at)) {
     const { overflowX, overflowY, display } = getComputedStyle(at);
-    const isDrawing = at instanceof SVGElement;
     if (overflowX === "visible" && overflowY === "visible") continue;
-    if (isDrawing ? at.parentNode instanceof SVGElement : display === "inline" || display === "contents") continue;
+    const isInline = display === "inline" || display === "contents";
+    if (at instanceof SVGElement ? at.parentNode instanceof SVGElement : isInline) continue;
     const { left, right, top, bottom } = at.getBoundingClientRect();
     const box = { left, right, top, bottom };
     if (overflowX === "visible") Object.assign(box, { left: -Infinity, right: Infinity });

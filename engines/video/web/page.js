@@ -3,6 +3,7 @@
 import { refuseStrayAnime, seekOverlooked } from "./animations.js";
 import { loadFonts } from "./fonts.js";
 import { openFootage, placeFootage } from "./footage.js";
+import { openGifs, placeGifs } from "./gifs.js";
 import { sounds } from "./media.js";
 import { untilReady } from "./startup.js";
 import { adoptTriggered, noteDeclaredAnimations, seekTriggered } from "./triggered.js";
@@ -28,6 +29,7 @@ export async function load() {
   noteDeclaredAnimations();
   await openFootage();
   await Promise.all([loadFonts(), ...[...document.images].map(decode)]);
+  await openGifs();
   // Once the page gets animation frames, the browser has begun to draw it.
   await new Promise(window.__clock.real.requestAnimationFrame);
   return { seconds: window.__player.getDuration(), sounds: sounds() };
@@ -44,6 +46,7 @@ export async function seek(seconds) {
   const settled = async () => {
     await play(seconds);
     await placeFootage(seconds);
+    await placeGifs(seconds);
     // A script may have written new text or swapped a picture. Layout is what asks for a font.
     document.documentElement.getBoundingClientRect();
     if (document.fonts.status === "loading") await document.fonts.ready;

@@ -12,6 +12,14 @@
     return animation;
   };
 
+  // A short transition that a script sets off would be over before the first frame.
+  const loading = new MutationObserver(() => {
+    for (const animation of document.getAnimations()) {
+      if (animation instanceof CSSTransition) animation.pause();
+    }
+  });
+  loading.observe(document, { subtree: true, attributeFilter: ["class", "style"] });
+
   /** @type {RealClock} */
   const real = {
     setTimeout: setTimeout.bind(window),
@@ -124,6 +132,7 @@
     real,
     set(milliseconds) {
       started = true;
+      loading.disconnect();
       now = milliseconds;
       // Each frame has its own numbers, so that an edit to one scene does not change the others.
       seed = Math.imul(Math.round(milliseconds) + 1, 0x2c1b3c6d);

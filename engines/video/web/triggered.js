@@ -3,12 +3,18 @@
  * They count from the frame in which they appear.
  */
 
+/** Frame times are fractions, so an animation that ends on a frame may end a hair after it. */
+const ROUNDING_MS = 1e-3;
+
 /** @type {WeakMap<Element, string[]>} */
 const declared = new WeakMap();
 /** @type {Map<Animation, number>} */
 const starts = new Map();
 /** @type {WeakSet<Animation>} */
 const adopted = new WeakSet();
+
+// The browser sends this only when it draws, and not every frame is drawn.
+addEventListener("transitionend", (event) => event.isTrusted && event.stopImmediatePropagation(), true);
 
 /** The animations that the page has from the outset count from the start of their clip instead. */
 export function noteDeclaredAnimations() {
@@ -44,13 +50,26 @@ export function seekTriggered(seconds) {
     const elapsed = (seconds - start) * 1000;
     if (animation.playState === "idle") {
       starts.delete(animation);
-    } else if (elapsed >= Number(animation.effect?.getComputedTiming().endTime)) {
+    } else if (elapsed + ROUNDING_MS >= Number(animation.effect?.getComputedTiming().endTime)) {
       animation.finish();
       starts.delete(animation);
+      if (animation instanceof CSSTransition) announceEnd(animation);
     } else {
       Reflect.set(Animation.prototype, "currentTime", elapsed, animation);
     }
   }
+}
+
+/** @param {CSSTransition} transition */
+function announceEnd(transition) {
+  const effect = /** @type {KeyframeEffect} */ (transition.effect);
+  const details = {
+    bubbles: true,
+    propertyName: transition.transitionProperty,
+    pseudoElement: effect.pseudoElement ?? "",
+    elapsedTime: Number(effect.getComputedTiming().activeDuration) / 1000,
+  };
+  effect.target?.dispatchEvent(new TransitionEvent("transitionend", details));
 }
 
 /** @param {Animation} animation */

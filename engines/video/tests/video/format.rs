@@ -237,3 +237,38 @@ async fn the_fonts_that_hyperframes_supplies_work_by_name() {
     widths.dedup();
     assert_eq!(widths.len(), 6, "{widths:?}");
 }
+
+#[tokio::test]
+async fn the_end_of_a_transition_is_announced_once_in_its_frame() {
+    let body = format!(
+        "{BAR}<style>#bar {{ transition: width 0.1s linear }}</style><script>let steps = 0;
+        const step = () => bar.style.width = ++steps * 12 + 'px';
+        bar.offsetWidth; step(); bar.addEventListener('transitionend', step)</script>"
+    );
+    assert_eq!(widths(&Project::new(&page(0.5, &body))).await, growing(0, 15));
+}
+
+#[tokio::test]
+async fn a_gif_plays_from_the_start_of_its_clip() {
+    let body = r#"<img class="fill" src="bar.gif" data-start="0.1" data-duration="1">"#;
+    let bar = "-f lavfi -i color=s=160x90:r=10:d=0.3,format=gray,geq=lum=255*lt(X\\,40*(N+1))";
+    for (repeats, after) in [(0, [40, 80]), (-1, [120, 120])] {
+        let project = Project::new(&page(0.6, body)).with_media("bar.gif", &format!("{bar} -loop {repeats}"));
+        let expected = [0, 40, 80, 120, after[0], after[1]].map(|width| [width; 3]).concat();
+        assert_eq!(widths(&project).await, expected);
+    }
+}
+
+#[tokio::test]
+async fn a_host_needs_no_id_and_gives_the_root_its_length() {
+    let body = r#"<div data-composition-src="./part.html" data-start="0.2" data-duration="0.5"></div>
+        <script>__timelines.main = gsap.timeline({ paused: true })</script>"#;
+    let part = format!(
+        r#"<template><div data-composition-id="part" data-width="160" data-height="90">{BAR}<script>
+        window.__timelines.part = gsap.timeline({{ paused: true }}).to('#bar', {{ width: 60, duration: 0.5, ease: 'none' }})
+        </script></div></template>"#
+    );
+    let html = page(9.0, &format!("{GSAP}{body}")).replace(r#" data-duration="9""#, "");
+    let project = with_gsap(9.0, "").with("index.html", html).with("part.html", part);
+    assert_eq!(widths(&project).await, growing(6, 21));
+}
