@@ -23,7 +23,12 @@ export const COMPOSITIONS: Composition[] = [
     name: "warm-grain",
     about: "3 s, their template",
     peer: USUAL,
-    pages: template("warm-grain", 3, "#f5f0e0"),
+    pages: template("warm-grain", 3, [
+      // The peer's PNG frames leave out the page's own background, so this paints it again.
+      'body::before { content: ""; position: fixed; inset: 0; z-index: -1; background: #f5f0e0; }',
+      // The peer does not draw a video's shadow, so drawing it would count as an error.
+      "video#a-roll { box-shadow: none; }",
+    ]),
     media: { "footage.mp4": footage, "paper.jpg": () => photo(1) },
   },
   {
@@ -65,11 +70,8 @@ function own(name: string): Composition["pages"] {
   return (folder) => copyFileSync(join(import.meta.dirname, `../compositions/${name}.html`), join(folder, "index.html"));
 }
 
-/**
- * A template from the peer's package, with its blanks filled in and its remote files made local. The peer's lossless
- * frames leave out the page's own background, so where that shows, `backdrop` paints it again.
- */
-function template(name: string, seconds: number, backdrop?: string): Composition["pages"] {
+/** A template from the peer's package, with its blanks filled in, its remote files made local and `rules` added. */
+function template(name: string, seconds: number, rules: string[] = []): Composition["pages"] {
   return (folder) => {
     cpSync(join(PACKAGES, "hyperframes/dist/templates", name), folder, { recursive: true });
     for (const file of readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(".html"))) {
@@ -82,6 +84,6 @@ function template(name: string, seconds: number, backdrop?: string): Composition
           .replaceAll(/https:[^"]+paper\.png/g, "paper.jpg"),
       );
     }
-    if (backdrop) addStyle(folder, `body::before { content: ""; position: fixed; inset: 0; z-index: -1; background: ${backdrop}; }`);
+    for (const rule of rules) addStyle(folder, rule);
   };
 }
