@@ -35,3 +35,17 @@ pub fn tags(html: &str) -> impl Iterator<Item = Tag> {
         })
     })
 }
+
+/// HyperFrames gives a bare fragment a page around it. Ours is on one line, so that errors keep the
+/// author's line numbers.
+pub fn as_document(html: String) -> String {
+    const PAGE: &str = "<!doctype html><html><head><style>*{margin:0;padding:0;box-sizing:border-box}\
+        body{background:#000;font-family:Inter,sans-serif}</style></head><body>";
+    let is_document = html
+        .trim_start_matches('\u{feff}')
+        .trim_start()
+        .get(..9)
+        .is_some_and(|start| start.eq_ignore_ascii_case("<!doctype"))
+        || tags(&html).any(|tag| matches!(tag.name.as_str(), "html" | "head" | "body"));
+    if is_document { html } else { format!("{PAGE}{}", html.trim_start_matches('\u{feff}')) }
+}

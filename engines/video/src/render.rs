@@ -20,6 +20,7 @@ use tokio::{
 use crate::{
     Cache, Capture, CompositionError, Format, FormatError, MissingProgram, Progress, Quality, Rendered,
     composition::Composition,
+    markup,
     programs::{self, Ffmpeg},
     protocol::{CACHE, Message, OUTPUT, Order, ROOT, still_name},
     variables::{self, VariableError},
@@ -203,6 +204,7 @@ fn order(job: &RenderJob, capture: Capture) -> Result<Order, RenderError> {
         return Err(RenderError::PageTooLarge(page));
     }
     let html = String::from_utf8(bytes).map_err(|_| RenderError::NotText(page.clone()))?;
+    let html = markup::as_document(html);
     let Composition { size, fps, duration_seconds } = Composition::read(&html, job.fps)?;
     let variables = variables::validated(&variables::declared(&html)?, &job.variables)?;
     let format = Format::of(&job.output, job.alpha)?;

@@ -117,13 +117,14 @@ fn feed(
     for frame in frames {
         if let Some(pixels) = frame {
             let (range, matrix) = (YuvRange::Limited, YuvStandardMatrix::Bt709);
+            // The quicker modes are up to a whole level out, which costs as much as the encoding does.
             yuv::bgra_to_yuv420(
                 &mut planes,
                 &pixels,
                 size.width * 4,
                 range,
                 matrix,
-                YuvConversionMode::Balanced,
+                YuvConversionMode::Professional,
             )
             .map_err(io::Error::other)?;
             if alpha {

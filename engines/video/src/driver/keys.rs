@@ -120,7 +120,7 @@ fn identify(path: &ProjectPath, started: SystemTime) -> Identity {
         Some((bytes, _)) => Identity {
             hash: hex::encode(Sha256::digest(&bytes)),
             is_code,
-            is_traceless: is_code && is_traceless(&bytes),
+            is_traceless: if is_code { is_traceless(&bytes) } else { is_animated(&bytes) },
         },
         // A value that no other render has.
         None => Identity { hash: format!("{started:?}"), is_code: false, is_traceless: false },
@@ -129,6 +129,16 @@ fn identify(path: &ProjectPath, started: SystemTime) -> Identity {
 
 fn is_traceless(source: &[u8]) -> bool {
     TRACELESS.iter().any(|name| memchr::memmem::find(source, name.as_bytes()).is_some())
+}
+
+/// An animated picture may run on the browser's own clock, from the first frame that this render draws.
+fn is_animated(picture: &[u8]) -> bool {
+    let holds = |part: &[u8], marks: &[&str]| {
+        marks.iter().any(|mark| memchr::memmem::find(part, mark.as_bytes()).is_some())
+    };
+    let head = &picture[..picture.len().min(4096)];
+    holds(head, &["GIF8", "acTL", "ANIM", "ftypavis"])
+        || (holds(head, &["<svg"]) && holds(picture, &["<animate", "<set", "@keyframes"]))
 }
 
 fn stamp(metadata: &Metadata) -> String {

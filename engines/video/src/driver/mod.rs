@@ -31,7 +31,7 @@ use std::{
 
 use self::{failure::Failure, reel::Reel, stage::Stage};
 use crate::{
-    Capture, Format, Rendered, composition,
+    Capture, Format, Rendered, TextProblem, composition,
     protocol::{Message, Order},
 };
 
@@ -64,7 +64,7 @@ fn attempt(order: &Order, capture: Capture) -> Result<Rendered, Failure> {
     let frames = composition::frame_count(order.duration_seconds.unwrap_or(loaded.seconds), order.fps)?;
     let duration_seconds = f64::from(frames) / order.fps;
 
-    let (has_audio, frames_reused, text_findings) = if order.moments.is_empty() {
+    let (has_audio, frames_reused, mut text_findings) = if order.moments.is_empty() {
         let reel = Reel { order, capture: &capture, frames, started, done: 0.into() };
         reel.advance(0);
         let sounds = if order.format == Format::Gif { &[][..] } else { &loaded.sounds };
@@ -78,6 +78,8 @@ fn attempt(order: &Order, capture: Capture) -> Result<Rendered, Failure> {
     } else {
         (false, 0, stills::draw(order, stage, frames, &order.moments)?)
     };
+    // What a transparent video will be laid over is not known.
+    text_findings.retain(|finding| !order.alpha || finding.problem != TextProblem::LowContrast);
     let (size, fps) = (order.size, order.fps);
     Ok(Rendered { size, fps, frames, duration_seconds, has_audio, capture, frames_reused, text_findings })
 }

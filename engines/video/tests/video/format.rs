@@ -272,3 +272,13 @@ async fn a_host_needs_no_id_and_gives_the_root_its_length() {
     let project = with_gsap(9.0, "").with("index.html", html).with("part.html", part);
     assert_eq!(widths(&project).await, growing(6, 21));
 }
+
+#[tokio::test]
+async fn a_bare_fragment_gets_a_black_page_with_no_margins() {
+    let root = r#"data-composition-id="main" data-width="160" data-height="90" data-duration="0.1""#;
+    let project =
+        Project::new(&format!(r#"<div {root}><p style="width:40px;height:40px;background:red"></p></div>"#));
+    project.render().await;
+    assert_colour(&project.frames()[0], 2, 2, RED);
+    assert_colour(&project.frames()[0], 100, 60, BLACK);
+}
