@@ -46,6 +46,7 @@ impl Page {
 
     pub fn load(&mut self, order: &Order) -> Result<Loaded, Failure> {
         self.browser.activity = "while it was loading".to_owned();
+        self.browser.site.probe_ahead();
         // What the runtime looks for to know that this is a render.
         let globals = json!({
             "__HF_RENDER_CAPTURE_MODE": true,
@@ -55,9 +56,17 @@ impl Page {
         });
         let source = format!("Object.assign(window, {globals})");
         self.browser.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source }))?;
+        // A short CSS animation would otherwise run out on the wall clock while the page waits for a file,
+        // before the runtime has found it. Only with the domain on does the rate outlast a navigation.
+        let stand_still = json!({ "playbackRate": 0 });
+        self.browser.call("Animation.enable", json!({}))?;
+        self.browser.call("Animation.setPlaybackRate", stand_still.clone())?;
         self.browser.call("Page.navigate", json!({ "url": Site::url(&order.page) }))?;
         let loaded =
             self.evaluate("import('/_lib/page.js').then((page) => (window.__render = page).load())")?;
+        // The domain reports every animation, which is slow, and turning it off resets the rate.
+        self.browser.call("Animation.disable", json!({}))?;
+        self.browser.call("Animation.setPlaybackRate", stand_still)?;
         // Frame 0 must not be the one that replaces the blank page.
         self.screenshot()?;
         Ok(serde_json::from_value(loaded)?)
@@ -73,6 +82,12 @@ impl Page {
     /// Waits for the pictures and styles that the page has asked for.
     pub fn finish_loading(&mut self) -> Result<(), Failure> {
         self.browser.finish_loading()
+    }
+
+    /// Has Chromium drop the decoded pictures that are not on screen. It would keep hundreds of megabytes.
+    pub fn shed_pictures(&mut self) -> Result<(), Failure> {
+        self.browser.call("HeapProfiler.collectGarbage", json!({}))?;
+        self.browser.call("Memory.simulatePressureNotification", json!({ "level": "critical" })).map(drop)
     }
 
     pub fn programs(&self) -> &Ffmpeg {

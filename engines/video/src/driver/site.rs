@@ -56,6 +56,30 @@ impl Site {
         Ok(Self { root, programs, page: order.page.clone(), html, files: BTreeSet::new() })
     }
 
+    /// Probes the media that the page names, so that a hundred files do not use up its time to get ready.
+    /// Whatever goes wrong here is reported if the page does ask for the file.
+    pub fn probe_ahead(&self) {
+        let media =
+            markup::tags(&self.html).filter(|tag| matches!(tag.name.as_str(), "video" | "audio" | "source"));
+        for path in media.filter_map(|tag| self.resolve(tag.attribute("src")?)) {
+            let _ = Source::open(&self.programs, &path);
+        }
+    }
+
+    /// The file that a plain relative address in the page names.
+    fn resolve(&self, address: &str) -> Option<ProjectPath> {
+        let mut names: Vec<&str> = self.page.names().collect();
+        names.pop();
+        for name in address.split('/') {
+            if name == ".." {
+                names.pop();
+            } else {
+                names.push(name);
+            }
+        }
+        percent_decode_str(&names.join("/")).decode_utf8_lossy().parse().ok()
+    }
+
     pub fn url(path: &ProjectPath) -> String {
         let encode = |name| utf8_percent_encode(name, NON_ALPHANUMERIC).to_string().replace("%2E", ".");
         path.names().fold(ORIGIN.to_owned(), |url, name| format!("{url}/{}", encode(name)))

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use agentworks_video::Quality;
 use image::RgbImage;
 
 use crate::support::*;
@@ -218,16 +219,18 @@ async fn blending_outside_the_browser_gives_the_browsers_picture() {
             <p data-start="0.1" data-duration="0.3" style="position: fixed; top: 30px; background: #f008; animation: in 0.1s">Caption</p>"#;
         page(0.5, &(video + caption))
     };
-    let project = Project::new(&html(""))
-        .with_media("a.mp4", "-f lavfi -i testsrc2=s=160x90:r=15:d=1 -pix_fmt yuv420p");
+    // Smooth but for one moving edge, so that the encoder's noise hides neither a wrong shade nor a wrong place.
+    let ramps = "-f lavfi -i color=s=160x90:r=15:d=1,geq=lum='60+Y+90*gt(X,80+5*N)':cb=100+X/4:cr=140 -pix_fmt yuv420p";
+    let mut project = Project::new(&html("")).with_media("a.mp4", ramps);
+    project.job.quality = Quality::High;
     project.render().await;
     let blended = project.frames();
     let project = project.with("index.html", html(THROUGH_BROWSER));
     project.render().await;
     for (number, (ours, theirs)) in blended.iter().zip(project.frames()).enumerate() {
-        let difference: u32 = ours.iter().zip(theirs.iter()).map(|(a, b)| u32::from(a.abs_diff(*b))).sum();
-        let mean = f64::from(difference) / ours.len() as f64;
-        assert!(mean < 2.5, "frame {number} differs by {mean}");
+        let differences = || ours.iter().zip(theirs.iter()).map(|(a, b)| u32::from(a.abs_diff(*b)));
+        let (mean, worst) = (f64::from(differences().sum::<u32>()) / ours.len() as f64, differences().max());
+        assert!(mean < 1.5 && worst < Some(40), "frame {number} differs by {mean}, and at worst {worst:?}");
     }
 }
 

@@ -9,9 +9,9 @@ use std::{
     thread,
 };
 
+use super::bitmap;
 use crate::{Size, driver::Failure};
 
-const HEADER_BYTES: usize = 122;
 const MAX_REQUEST_BYTES: u64 = 16 << 10;
 
 /// The latest picture of each clip, by the clip's number.
@@ -20,6 +20,7 @@ type Pictures = Mutex<HashMap<u32, Arc<Vec<u8>>>>;
 pub struct Courier {
     address: SocketAddr,
     pictures: Arc<Pictures>,
+    pixels: Vec<u8>,
     posted: u64,
 }
 
@@ -35,7 +36,7 @@ impl Courier {
                 thread::spawn(move || serve(&stream, &pictures));
             }
         });
-        Ok(Self { address, pictures, posted: 0 })
+        Ok(Self { address, pictures, pixels: Vec::new(), posted: 0 })
     }
 
     /// How every picture's address begins.
@@ -51,12 +52,10 @@ impl Courier {
         has_alpha: bool,
         fill: impl FnOnce(&mut [u8]) -> Result<(), Failure>,
     ) -> Result<String, Failure> {
+        self.pixels.resize(size.pixels() * 4, 0);
+        fill(&mut self.pixels)?;
         let mut pictures = self.pictures.lock().unwrap_or_else(PoisonError::into_inner);
-        let file = Arc::make_mut(pictures.entry(clip).or_default());
-        file.resize(HEADER_BYTES + size.pixels() * 4, 0);
-        let (header, pixels) = file.split_at_mut(HEADER_BYTES);
-        write_bitmap_header(header, size, has_alpha);
-        fill(pixels)?;
+        bitmap::write(Arc::make_mut(pictures.entry(clip).or_default()), &self.pixels, size, has_alpha);
         self.posted += 1;
         Ok(format!("{}{clip}/{}.bmp", self.prefix(), self.posted))
     }
@@ -87,19 +86,4 @@ fn serve(mut stream: &TcpStream, pictures: &Pictures) -> io::Result<()> {
     );
     stream.write_all(head.as_bytes())?;
     stream.write_all(&file)
-}
-
-/// BMP is the one image format that costs no time to encode.
-fn write_bitmap_header(header: &mut [u8], size: Size, has_alpha: bool) {
-    let (offset, info_bytes) = (HEADER_BYTES as u32, 108);
-    let (one_plane_of_32_bits, with_masks) = (1 | (32 << 16), 3);
-    // A negative height puts the top row first.
-    let (length, height) = (offset + size.pixels() as u32 * 4, size.height.wrapping_neg());
-    let layout = [length, 0, offset, info_bytes, size.width, height, one_plane_of_32_bits, with_masks];
-    let alpha_mask = if has_alpha { 0xff00_0000 } else { 0 };
-    let colours = [0xff_0000, 0xff00, 0xff, alpha_mask, u32::from_be_bytes(*b"sRGB")];
-    let words = layout.into_iter().chain([0; 5]).chain(colours).flat_map(u32::to_le_bytes);
-    for (byte, value) in header.iter_mut().zip((*b"BM").into_iter().chain(words)) {
-        *byte = value;
-    }
 }

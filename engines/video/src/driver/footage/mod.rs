@@ -3,6 +3,7 @@
 //! There are two routes. Any clip can be sent to the page as a picture. A lone plain clip is instead
 //! blended with the page here, so that the page is drawn only when something else on it changes.
 
+mod bitmap;
 mod colour;
 mod courier;
 mod decoder;
@@ -24,6 +25,9 @@ use self::{
 pub use self::{source::Source, voice::Voice};
 use super::{Failure, camera::Camera, page::Page, site::Site, stage::Film};
 use crate::{Size, programs::Ffmpeg, protocol::Order};
+
+/// How many pixels of past frames Chromium may hold: ten frames of 1080p, or 80 MB.
+const MAX_STALE_PIXELS: usize = 20_000_000;
 
 /// A visible clip, as `web/footage.js` describes it.
 #[derive(Deserialize)]
@@ -62,6 +66,7 @@ pub struct Footage {
     fps: f64,
     may_blend: bool,
     courier: Courier,
+    stale_pixels: usize,
     playing: HashMap<u32, Playing>,
     blending: Option<Blending>,
 }
@@ -79,6 +84,7 @@ impl Footage {
             fps: order.fps,
             may_blend: !order.alpha,
             courier,
+            stale_pixels: 0,
             playing: HashMap::new(),
             blending: None,
         }))
@@ -100,10 +106,15 @@ impl Footage {
             return self.blend(shot, *corner, page, camera, film, is_first);
         }
 
+        if self.stale_pixels > MAX_STALE_PIXELS {
+            self.stale_pixels = 0;
+            page.shed_pictures()?;
+        }
         let mut pictures = HashMap::new();
         for shot in &shots {
             let (playing, _) = play(&mut self.playing, page.programs(), self.fps, shot)?;
             if playing.address.is_none() {
+                self.stale_pixels += shot.size().pixels();
                 let fill = |pixels: &mut [u8]| playing.decoder.pixels(pixels);
                 playing.address = Some(self.courier.post(shot.clip, shot.size(), playing.has_alpha, fill)?);
             }
