@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Failure, encoder::rate, ffmpeg::Fed};
+use super::{Failure, encoder::fraction, ffmpeg::Fed};
 use crate::{
     Format,
     protocol::{OUTPUT, Order},
@@ -16,7 +16,8 @@ use crate::{
 const MAX_GIF_FPS: f64 = 50.0;
 
 pub fn assemble(order: &Order, picture: &[PathBuf], sound: Option<&Path>) -> Result<(), Failure> {
-    let rate = rate(order.fps);
+    let (frames, seconds) = fraction(order.fps);
+    let rate = format!("{frames}/{seconds}");
     let h264 = format!("-f h264 -framerate {rate} -i -");
     // The segments have no B-frames, so a frame's number gives its time. ffmpeg's own count drifts.
     let timed = format!("-c copy -bsf:v setts=ts=N/({rate})/TB");

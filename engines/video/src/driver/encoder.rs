@@ -15,6 +15,8 @@ use super::{Failure, ffmpeg::Fed, reel::segment_frames, stage::Film};
 use crate::{Format, Quality, Size, protocol::Order};
 
 const QUEUED_FRAMES: usize = 3;
+/// A held frame is sent again this often, so that the encoder works through a hold as it passes.
+const HELD_FRAME_INTERVAL: u64 = 8;
 /// On the input too: newer ffmpeg would otherwise convert the untagged frames to match the output.
 const COLOUR: &str = "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709";
 
@@ -32,10 +34,14 @@ pub struct Encoder {
 impl Encoder {
     /// Writes a file in `folder` for each segment's worth of frames.
     pub fn start(order: &Order, folder: &Path) -> Result<Self, Failure> {
-        let (size, rate, alpha) = (order.size, rate(order.fps), order.alpha);
-        let pixels = if alpha { "yuva420p" } else { "yuv420p" };
-        let input = format!("-f rawvideo -pix_fmt {pixels} -s {size} -framerate {rate} {COLOUR} -i -");
-        let (ffmpeg, stdin) = Fed::start(order, &format!("{input} {COLOUR} {}", encoding(order, folder)))?;
+        let (size, (rate, scale), alpha) = (order.size, fraction(order.fps), order.alpha);
+        // A held frame is left out of the input and filled in by the `fps` filter, which copies nothing.
+        let input = format!(
+            "-f ivf -c:v rawvideo -probesize 32 -fpsprobesize 0 {COLOUR} -i - -vf fps={rate}/{scale}"
+        );
+        let (ffmpeg, mut stdin) =
+            Fed::start(order, &format!("{input} {COLOUR} {}", encoding(order, folder)))?;
+        stdin.write_all(&ivf_header(size, alpha, rate, scale))?;
         let (sender, frames) = mpsc::sync_channel(QUEUED_FRAMES);
         let (used, spare) = mpsc::channel();
         let feeder = thread::spawn(move || feed(size, alpha, frames, &used, stdin));
@@ -89,15 +95,17 @@ fn encoding(order: &Order, folder: &Path) -> String {
             file.display()
         );
     }
-    let (preset, crf) = match order.quality {
-        Quality::Draft => ("ultrafast", 26),
-        Quality::Standard => ("veryfast", 16),
-        Quality::High => ("medium", 13),
+    let (preset, crf, tuning) = match order.quality {
+        Quality::Draft => ("ultrafast", 26, ""),
+        // The cheap tools that ultrafast leaves off. With them it matches veryfast in size and picture on
+        // little over half the CPU. Below qpmin a still scene only gets larger.
+        Quality::Standard => ("ultrafast", 15, ":cabac=1:deblock=1:8x8dct=1:subme=1:qpmin=13:qcomp=0.8"),
+        // aq-mode 3 spends bits on dark gradients, where banding shows first.
+        Quality::High => ("medium", 13, ":aq-mode=3"),
     };
-    // Each segment is one keyframe with its own headers and what follows it, so segments join by
-    // concatenation. aq-mode 3 spends bits on dark gradients, where banding shows first.
+    // Each segment is one keyframe with its own headers and what follows it, so segments join by concatenation.
     let length = segment_frames(order.fps);
-    let x264 = format!("keyint={length}:scenecut=0:bframes=0:stitchable=1:repeat-headers=1:aq-mode=3");
+    let x264 = format!("keyint={length}:scenecut=0:bframes=0:stitchable=1:repeat-headers=1{tuning}");
     let at_every_keyframe = "-map 0 -f segment -segment_time 0.01 -segment_format h264";
     format!(
         "-c:v libx264 -preset {preset} -crf {crf} -x264-params {x264} {at_every_keyframe} {}/%d",
@@ -114,34 +122,49 @@ fn feed(
 ) -> io::Result<()> {
     let mut planes = YuvPlanarImageMut::alloc(size.width, size.height, YuvChromaSubsampling::Yuv420);
     let mut opacity = Vec::new();
-    for frame in frames {
+    let mut send = |number: u64, planes: &YuvPlanarImageMut<'_, u8>, opacity: &[u8]| {
+        let parts = [planes.y_plane.borrow(), planes.u_plane.borrow(), planes.v_plane.borrow(), opacity];
+        let bytes = parts.iter().map(|part| part.len() as u32).sum::<u32>();
+        ffmpeg.write_all(&[&bytes.to_le_bytes()[..], &number.to_le_bytes()].concat())?;
+        parts.iter().try_for_each(|part| ffmpeg.write_all(part))
+    };
+    let mut unsent = None;
+    for (number, frame) in (0..).zip(frames) {
         if let Some(pixels) = frame {
             let (range, matrix) = (YuvRange::Limited, YuvStandardMatrix::Bt709);
             // The quicker modes are up to a whole level out, which costs as much as the encoding does.
-            yuv::bgra_to_yuv420(
-                &mut planes,
-                &pixels,
-                size.width * 4,
-                range,
-                matrix,
-                YuvConversionMode::Professional,
-            )
-            .map_err(io::Error::other)?;
+            let mode = YuvConversionMode::Professional;
+            yuv::bgra_to_yuv420(&mut planes, &pixels, size.width * 4, range, matrix, mode)
+                .map_err(io::Error::other)?;
             if alpha {
                 opacity = pixels.as_chunks().0.iter().map(|&[_, _, _, alpha]| alpha).collect();
             }
             let _ = used.send(pixels);
+        } else if number % HELD_FRAME_INTERVAL != 0 {
+            unsent = Some(number);
+            continue;
         }
-        for plane in [&planes.y_plane, &planes.u_plane, &planes.v_plane] {
-            ffmpeg.write_all(plane.borrow())?;
-        }
-        ffmpeg.write_all(&opacity)?;
+        unsent = None;
+        send(number, &planes, &opacity)?;
     }
-    Ok(())
+    unsent.map_or(Ok(()), |last| send(last, &planes, &opacity))
 }
 
-/// The rate as ffmpeg takes it. 29.97 and its kin are short for 30000/1001.
-pub fn rate(fps: f64) -> String {
+/// IVF is the simplest container that gives each frame a time: this header, then a length and a
+/// number before each frame.
+fn ivf_header(size: Size, alpha: bool, rate: u32, scale: u32) -> Vec<u8> {
+    let pixel_format: &[u8] = if alpha { b"Y4\x0b\x08" } else { b"I420" };
+    let [width, height] = [size.width, size.height].map(|side| (side as u16).to_le_bytes());
+    [b"DKIF\0\0\x20\0", pixel_format, &width, &height, &rate.to_le_bytes(), &scale.to_le_bytes(), &[0; 8]]
+        .concat()
+}
+
+/// The rate as a fraction. 29.97 and its kin are short for 30000/1001.
+pub fn fraction(fps: f64) -> (u32, u32) {
     let whole = fps.round();
-    if (fps - whole / 1.001).abs() < 0.005 { format!("{whole}000/1001") } else { fps.to_string() }
+    if (fps - whole / 1.001).abs() < 0.005 {
+        (whole as u32 * 1000, 1001)
+    } else {
+        ((fps * 1000.0).round() as u32, 1000)
+    }
 }

@@ -70,9 +70,9 @@ fn attempt(order: &Order, capture: Capture) -> Result<Rendered, Failure> {
         let sounds = if order.format == Format::Gif { &[][..] } else { &loaded.sounds };
         let (picture, sound) = thread::scope(|scope| {
             let sound = scope.spawn(|| mix::mix(&order.ffmpeg, sounds, duration_seconds).inspect_err(give_up));
-            (reel.make(stage), sound.join().map_err(|_| io::Error::other("the mix panicked")))
+            (reel.make(stage), reel::joined(sound))
         });
-        let (picture, sound) = (picture?, sound??);
+        let (picture, sound) = (picture?, sound?);
         assemble::assemble(order, &picture.files, sound)?;
         (sound.is_some(), picture.frames_reused, picture.text_findings)
     } else {

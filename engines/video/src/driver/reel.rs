@@ -61,26 +61,29 @@ impl Reel<'_> {
         let mut frames_reused = 0;
 
         // Looking costs a pass through the page and a second browser, so a first render does not.
-        let unused_stage = if self.order.reuse && touch(&family) {
-            let mut keys = Keys::new(self.order, self.started);
-            for (frames, made) in segments.iter().zip(&mut made) {
-                let pass = self.pass(&mut stage, &mut keys, frames, None)?;
-                if let Some(file) = pass.key.as_deref().map(cached).filter(|file| touch(file)) {
-                    *made = Some((file, pass));
-                    frames_reused += frames.len() as u32;
-                    self.advance(frames.len() as u32);
+        let stage = if self.order.reuse && touch(&family) {
+            thread::scope(|scope| {
+                // A page need not look the same when it is wound back, so filming gets a fresh one.
+                let fresh = scope.spawn(|| Stage::open(self.order, self.capture));
+                let mut keys = Keys::new(self.order, self.started);
+                for (frames, made) in segments.iter().zip(&mut made) {
+                    let pass = self.pass(&mut stage, &mut keys, frames, None)?;
+                    if let Some(file) = pass.key.as_deref().map(cached).filter(|file| touch(file)) {
+                        *made = Some((file, pass));
+                        frames_reused += frames.len() as u32;
+                        self.advance(frames.len() as u32);
+                    }
                 }
-            }
-            // A page need not look the same when it is wound back.
-            drop(stage);
-            None
+                drop(stage);
+                joined(fresh).map(|(stage, _)| stage)
+            })?
         } else {
-            Some(stage)
+            stage
         };
 
         let missing: Vec<&Range<u32>> =
             segments.iter().zip(&made).filter(|(_, made)| made.is_none()).map(|(frames, _)| frames).collect();
-        let mut filmed = self.film_in_parallel(unused_stage, &missing)?.into_iter();
+        let mut filmed = self.film_in_parallel(Some(stage), &missing)?.into_iter();
         let (files, passes): (Vec<_>, Vec<_>) =
             made.into_iter().filter_map(|made| made.or_else(|| filmed.next())).unzip();
         if self.order.reuse {
@@ -119,7 +122,7 @@ impl Reel<'_> {
                 .collect();
             let mut filmed = Vec::new();
             for worker in workers {
-                filmed.extend(worker.join().map_err(|_| Failure::Browser("a worker panicked".into()))??);
+                filmed.extend(joined(worker)?);
             }
             Ok(filmed)
         })
@@ -136,8 +139,7 @@ impl Reel<'_> {
         let mut keys = Keys::new(self.order, self.started);
         let (mut passes, mut next) = (Vec::new(), 0);
         for frames in segments {
-            // Every frame is sought, drawn or not, so that a script which builds on the last frame agrees.
-            (next..frames.start).try_for_each(|frame| stage.seek(frame))?;
+            skip(&mut stage, next..frames.start)?;
             passes.push(self.pass(&mut stage, &mut keys, frames, Some(&mut encoder))?);
             next = frames.end;
         }
@@ -192,6 +194,15 @@ impl Reel<'_> {
 
 pub fn segment_frames(fps: f64) -> u32 {
     (SEGMENT_SECONDS * fps).round() as u32
+}
+
+/// The page plays the frames between two seeks itself. In strides, so that none outlasts our patience.
+pub fn skip(stage: &mut Stage, frames: Range<u32>) -> Result<(), Failure> {
+    frames.step_by(30).try_for_each(|frame| stage.seek(frame))
+}
+
+pub fn joined<T>(worker: thread::ScopedJoinHandle<'_, Result<T, Failure>>) -> Result<T, Failure> {
+    worker.join().map_err(|_| std::io::Error::other("a thread panicked"))?
 }
 
 fn cached(key: &str) -> PathBuf {

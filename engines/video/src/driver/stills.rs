@@ -6,6 +6,7 @@ use image::{RgbImage, imageops};
 
 use super::{
     Failure, legibility,
+    reel::skip,
     stage::{Film, Stage},
 };
 use crate::{
@@ -44,7 +45,8 @@ pub fn draw(
     for (number, moment) in moments.iter().enumerate() {
         let frame = ((moment * order.fps).round() as u32).min(frames - 1);
         if frame >= next {
-            (next..=frame).try_for_each(|frame| stage.seek(frame))?;
+            skip(&mut stage, next..frame)?;
+            stage.seek(frame)?;
             findings.extend(
                 legibility::sample(&mut stage, frame, order.fps)?.into_iter().map(|seen| seen.finding),
             );
