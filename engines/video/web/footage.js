@@ -26,7 +26,9 @@ export async function openFootage() {
   /** @type {Map<string, Header>} */
   const headers = new Map();
   for (const url of new Set(videos.map(source))) headers.set(url, await header(url));
-  footage = videos.map((video, clip) => new Footage(video, clip, /** @type {Header} */ (headers.get(source(video)))));
+  footage = videos.map(
+    (video, clip) => new Footage(video, clip, /** @type {Header} */ (headers.get(source(video)))),
+  );
   await Promise.all(footage.map((clip) => clip.load()));
   document.adoptedStyleSheets.push(sheet);
   refuseCopies();
@@ -36,10 +38,19 @@ export async function openFootage() {
 /** @param {number} seconds */
 export async function placeFootage(seconds) {
   // All are asked before any is marked, because each change would have styles worked out again.
-  const visible = footage.map(({ video }) =>
-    video.checkVisibility({ visibilityProperty: true, opacityProperty: true }),
+  const visible = [...document.querySelectorAll("video")].filter(
+    (video) => video.checkVisibility({ visibilityProperty: true, opacityProperty: true }) && source(video),
   );
-  footage.forEach((clip, index) => (visible[index] ? clip.seek(seconds) : clip.leave()));
+  const late = visible.find((video) => !footage.some((clip) => clip.video === video && clip.url === source(video)));
+  if (late) {
+    throw new Refusal(
+      `${source(late).slice(0, 200)} was put in a <video> after the page became ready. Give each file its own element from the start.`,
+    );
+  }
+  for (const clip of footage) {
+    if (visible.includes(clip.video)) clip.seek(seconds);
+    else clip.leave();
+  }
 }
 
 /**
@@ -73,7 +84,7 @@ function blank(isWhite) {
 /** A script that copied a `<video>` would get the stand-in's nothing, and the render would look fine. */
 function refuseCopies() {
   const ways = [
-    [CanvasRenderingContext2D, OffscreenCanvasRenderingContext2D].flatMap((kind) => ({ kind, name: "drawImage" })),
+    [CanvasRenderingContext2D, OffscreenCanvasRenderingContext2D].map((kind) => ({ kind, name: "drawImage" })),
     [WebGLRenderingContext, WebGL2RenderingContext].flatMap((kind) =>
       ["texImage2D", "texSubImage2D"].map((name) => ({ kind, name })),
     ),

@@ -84,8 +84,8 @@ impl Page {
         self.browser.finish_loading()
     }
 
-    /// Has Chromium drop the decoded pictures that are not on screen. It would keep hundreds of megabytes.
-    pub fn shed_pictures(&mut self) -> Result<(), Failure> {
+    /// Has Chromium drop its garbage and the decoded pictures that are not on screen.
+    pub fn shed_memory(&mut self) -> Result<(), Failure> {
         self.browser.call("HeapProfiler.collectGarbage", json!({}))?;
         self.browser.call("Memory.simulatePressureNotification", json!({ "level": "critical" })).map(drop)
     }

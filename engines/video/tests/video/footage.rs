@@ -294,3 +294,13 @@ async fn copying_footage_into_a_canvas_fails_instead_of_drawing_nothing() {
     let project = Project::new(&page(0.2, &(clip("a.mp4", "") + script))).with_media("a.mp4", &numbered(10));
     assert_says(&project.failure().await, "a.mp4 cannot be drawn into a canvas");
 }
+
+#[tokio::test]
+async fn footage_that_is_swapped_during_the_film_fails_instead_of_showing_the_old_file() {
+    let script = r#"<script>addEventListener("hf-seek", ({ detail }) => {
+        if (detail.time > 0.1) document.querySelector("video").src = "b.mp4" })</script>"#;
+    let project = Project::new(&page(0.3, &(clip("a.mp4", "") + script)))
+        .with_media("a.mp4", &numbered(10))
+        .with_media("b.mp4", &numbered(10));
+    assert_says(&project.failure().await, "b.mp4 was put in a <video> after the page became ready");
+}

@@ -28,6 +28,8 @@ use crate::{Size, programs::Ffmpeg, protocol::Order};
 
 /// How many pixels of past frames Chromium may hold: ten frames of 1080p, or 80 MB.
 const MAX_STALE_PIXELS: usize = 20_000_000;
+/// Left alone, the page's garbage grows by over 100 MB before it is collected.
+const FRAMES_BETWEEN_SHEDDINGS: u32 = 120;
 
 /// A visible clip, as `web/footage.js` describes it.
 #[derive(Deserialize)]
@@ -67,6 +69,7 @@ pub struct Footage {
     may_blend: bool,
     courier: Courier,
     stale_pixels: usize,
+    frames_since_shedding: u32,
     playing: HashMap<u32, Playing>,
     blending: Option<Blending>,
 }
@@ -85,6 +88,7 @@ impl Footage {
             may_blend: !order.alpha,
             courier,
             stale_pixels: 0,
+            frames_since_shedding: 0,
             playing: HashMap::new(),
             blending: None,
         }))
@@ -98,6 +102,11 @@ impl Footage {
         film: &mut impl Film,
         is_first: bool,
     ) -> Result<(), Failure> {
+        self.frames_since_shedding += 1;
+        if self.stale_pixels > MAX_STALE_PIXELS || self.frames_since_shedding > FRAMES_BETWEEN_SHEDDINGS {
+            (self.stale_pixels, self.frames_since_shedding) = (0, 0);
+            page.shed_memory()?;
+        }
         let shots: Vec<Shot> =
             serde_json::from_value(page.evaluate(&format!("__footage.shots({})", self.may_blend))?)?;
         self.playing.retain(|&clip, _| shots.iter().any(|shot| shot.clip == clip));
@@ -106,10 +115,6 @@ impl Footage {
             return self.blend(shot, *corner, page, camera, film, is_first);
         }
 
-        if self.stale_pixels > MAX_STALE_PIXELS {
-            self.stale_pixels = 0;
-            page.shed_pictures()?;
-        }
         let mut pictures = HashMap::new();
         for shot in &shots {
             let (playing, _) = play(&mut self.playing, page.programs(), self.fps, shot)?;
