@@ -81,7 +81,7 @@ function inTime(work, seconds) {
   return within(
     work,
     `The frame at ${seconds.toFixed(2)} s was not ready`,
-    "Look for an hf-seek listener whose promise never settles, or footage that needs more frequent keyframes.",
+    "Look for an hf-seek listener whose promise never settles.",
   );
 }
 

@@ -69,7 +69,8 @@ fn attempt(order: &Order, capture: Capture) -> Result<Rendered, Failure> {
         reel.advance(0);
         let sounds = if order.format == Format::Gif { &[][..] } else { &loaded.sounds };
         let (picture, sound) = thread::scope(|scope| {
-            let sound = scope.spawn(|| mix::mix(&order.ffmpeg, sounds, duration_seconds).inspect_err(give_up));
+            let sound =
+                scope.spawn(|| mix::mix(&order.ffmpeg, sounds, duration_seconds).inspect_err(give_up));
             (reel.make(stage), reel::joined(sound))
         });
         let (picture, sound) = (picture?, sound?);

@@ -24,8 +24,7 @@ async fn an_mp4_starts_fast_and_has_even_times_across_its_segments() {
     project.job.fps = Some(29.97);
     project.render().await;
 
-    let tags =
-        "codec_name,color_range,color_space,color_transfer,color_primaries,r_frame_rate,avg_frame_rate,start_time,nb_frames";
+    let tags = "codec_name,color_range,color_space,color_transfer,color_primaries,r_frame_rate,avg_frame_rate,start_time,nb_frames";
     assert_eq!(project.probe("v", tags), "h264,tv,bt709,bt709,bt709,30000/1001,30000/1001,0.000000,90");
     let bytes = fs::read(&project.job.output).unwrap();
     assert!(memchr::memmem::find(&bytes, b"moov").unwrap() < memchr::memmem::find(&bytes, b"mdat").unwrap());
