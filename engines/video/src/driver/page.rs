@@ -30,6 +30,9 @@ pub struct Page {
     fps: f64,
     /// The time of the last drawn frame, as the compositor and `requestAnimationFrame` see it.
     clock_ms: f64,
+    /// The times in the film that were last sought and last drawn.
+    sought_ms: f64,
+    drawn_ms: f64,
 }
 
 #[derive(Deserialize)]
@@ -41,7 +44,13 @@ pub struct Loaded {
 
 impl Page {
     pub fn blank(order: &Order) -> Result<Self, Failure> {
-        Ok(Self { browser: Browser::launch(order)?, fps: order.fps, clock_ms: 1000.0 })
+        Ok(Self {
+            browser: Browser::launch(order)?,
+            fps: order.fps,
+            clock_ms: 1000.0,
+            sought_ms: 0.0,
+            drawn_ms: -1000.0 / order.fps,
+        })
     }
 
     pub fn load(&mut self, order: &Order) -> Result<Loaded, Failure> {
@@ -75,6 +84,7 @@ impl Page {
     pub fn seek(&mut self, frame: u32) -> Result<(), Failure> {
         let seconds = f64::from(frame) / self.fps;
         self.browser.activity = format!("at {seconds:.2} s");
+        self.sought_ms = seconds * 1000.0;
         self.evaluate(&format!("__render.seek({seconds})"))?;
         self.browser.finish_loading()
     }
@@ -113,7 +123,9 @@ impl Page {
 
     /// Draws the frame that was sought, and says whether anything on screen changed.
     pub fn advance(&mut self) -> Result<bool, Failure> {
-        self.clock_ms += 1000.0 / self.fps;
+        // By the film's time, so that an animated picture is at the same point whichever frames were skipped.
+        self.clock_ms += self.sought_ms - self.drawn_ms;
+        self.drawn_ms = self.sought_ms;
         self.draw()
     }
 

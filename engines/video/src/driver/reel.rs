@@ -2,9 +2,14 @@
 
 use std::{
     fs::{self, File},
+    iter,
     ops::Range,
     path::{Path, PathBuf},
-    sync::atomic::{AtomicU32, Ordering},
+    sync::{
+        Mutex,
+        atomic::{AtomicU32, Ordering},
+        mpsc,
+    },
     thread,
     time::SystemTime,
 };
@@ -52,45 +57,68 @@ struct Pass {
     samples: Vec<Vec<Sighting>>,
 }
 
+/// A finished segment: its first frame, its file, and what passing through it showed.
+type Made = (u32, PathBuf, Pass);
+
 impl Reel<'_> {
     /// `stage` is at the start.
-    pub fn make(&self, mut stage: Stage) -> Result<Picture, Failure> {
+    pub fn make(&self, stage: Stage) -> Result<Picture, Failure> {
         let segments = self.segments();
         let family = cached(&Keys::new(self.order, self.started).family());
-        let mut made: Vec<Option<(PathBuf, Pass)>> = segments.iter().map(|_| None).collect();
-        let mut frames_reused = 0;
+        // Looking costs a pass through the page and a second browser, because a page need not look the
+        // same when it is wound back. So a first render does not look.
+        let looks = self.order.reuse && touch(&family);
+        let (scout, mut spare) = if looks { (Some(stage), None) } else { (None, Some(stage)) };
 
-        // Looking costs a pass through the page and a second browser, so a first render does not.
-        let stage = if self.order.reuse && touch(&family) {
-            thread::scope(|scope| {
-                // A page need not look the same when it is wound back, so filming gets a fresh one.
-                let fresh = scope.spawn(|| Stage::open(self.order, self.capture));
-                let mut keys = Keys::new(self.order, self.started);
-                for (frames, made) in segments.iter().zip(&mut made) {
-                    let pass = self.pass(&mut stage, &mut keys, frames, None)?;
-                    if let Some(file) = pass.key.as_deref().map(cached).filter(|file| touch(file)) {
-                        *made = Some((file, pass));
-                        frames_reused += frames.len() as u32;
-                        self.advance(frames.len() as u32);
-                    }
-                }
-                drop(stage);
-                joined(fresh).map(|(stage, _)| stage)
-            })?
-        } else {
-            stage
-        };
-
-        let missing: Vec<&Range<u32>> =
-            segments.iter().zip(&made).filter(|(_, made)| made.is_none()).map(|(frames, _)| frames).collect();
-        let mut filmed = self.film_in_parallel(Some(stage), &missing)?.into_iter();
-        let (files, passes): (Vec<_>, Vec<_>) =
-            made.into_iter().filter_map(|made| made.or_else(|| filmed.next())).unzip();
+        let (to_film, missing) = mpsc::channel();
+        let missing = Mutex::new(missing);
+        let next_missing = || missing.lock().ok()?.recv().ok();
+        let (mut made, frames_reused) = thread::scope(|scope| {
+            let workers: Vec<_> = (0..self.browsers(segments.len()))
+                .map(|_| {
+                    let stage = spare.take();
+                    scope.spawn(move || self.film(stage, iter::from_fn(next_missing)))
+                })
+                .collect();
+            let mut made = self.look_up(scout, &segments, to_film)?;
+            let is_reused = |frames: &&Range<u32>| made.iter().any(|(start, ..)| *start == frames.start);
+            let frames_reused = segments.iter().filter(is_reused).map(|frames| frames.len() as u32).sum();
+            for worker in workers {
+                made.extend(joined(worker)?);
+            }
+            Ok::<_, Failure>((made, frames_reused))
+        })?;
         if self.order.reuse {
             File::create(family)?;
         }
-        let samples: Vec<_> = passes.into_iter().flat_map(|pass| pass.samples).collect();
-        Ok(Picture { files, frames_reused, text_findings: legibility::findings(&samples) })
+
+        made.sort_by_key(|(start, ..)| *start);
+        let (files, samples): (Vec<_>, Vec<_>) =
+            made.into_iter().map(|(_, file, pass)| (file, pass.samples)).unzip();
+        Ok(Picture { files, frames_reused, text_findings: legibility::findings(&samples.concat()) })
+    }
+
+    /// Returns the segments that the cache has. Each other one goes to be filmed as soon as it is known.
+    fn look_up(
+        &self,
+        mut scout: Option<Stage>,
+        segments: &[Range<u32>],
+        to_film: mpsc::Sender<Range<u32>>,
+    ) -> Result<Vec<Made>, Failure> {
+        let (mut keys, mut found) = (Keys::new(self.order, self.started), Vec::new());
+        for frames in segments {
+            let pass = scout.as_mut().map(|stage| self.pass(stage, &mut keys, frames, None)).transpose()?;
+            let file =
+                pass.as_ref().and_then(|pass| pass.key.as_deref()).map(cached).filter(|file| touch(file));
+            if let Some((file, pass)) = file.zip(pass) {
+                self.advance(frames.len() as u32);
+                found.push((frames.start, file, pass));
+            } else {
+                // The receiver outlives this function.
+                let _ = to_film.send(frames.clone());
+            }
+        }
+        Ok(found)
     }
 
     /// A WebM file cannot be joined from parts as they are, so it is one segment.
@@ -103,44 +131,33 @@ impl Reel<'_> {
             .collect()
     }
 
-    fn film_in_parallel(
-        &self,
-        mut stage: Option<Stage>,
-        segments: &[&Range<u32>],
-    ) -> Result<Vec<(PathBuf, Pass)>, Failure> {
-        let cores = thread::available_parallelism()?.get();
-        let worthwhile =
-            (cores / CORES_A_BROWSER).min(segments.len() / LEAST_SEGMENTS_A_BROWSER).min(MAX_BROWSERS);
-        let browsers = self.order.browsers.unwrap_or(worthwhile).max(1);
-        thread::scope(|scope| {
-            let shares = segments.chunks(segments.len().div_ceil(browsers).max(1));
-            let workers: Vec<_> = shares
-                .map(|share| {
-                    let stage = stage.take();
-                    scope.spawn(move || self.film(stage, share))
-                })
-                .collect();
-            let mut filmed = Vec::new();
-            for worker in workers {
-                filmed.extend(joined(worker)?);
-            }
-            Ok(filmed)
-        })
+    fn browsers(&self, segments: usize) -> usize {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let worthwhile = (cores / CORES_A_BROWSER).min(segments / LEAST_SEGMENTS_A_BROWSER).min(MAX_BROWSERS);
+        self.order.browsers.unwrap_or(worthwhile).max(1)
     }
 
-    /// Films `segments`, which are in order, with one browser and one encoder.
-    fn film(&self, stage: Option<Stage>, segments: &[&Range<u32>]) -> Result<Vec<(PathBuf, Pass)>, Failure> {
+    /// Films `segments`, which come in order, with one browser and one encoder.
+    fn film(
+        &self,
+        stage: Option<Stage>,
+        segments: impl Iterator<Item = Range<u32>>,
+    ) -> Result<Vec<Made>, Failure> {
         let mut stage = match stage {
             Some(stage) => stage,
             None => Stage::open(self.order, self.capture)?.0,
         };
+        let mut segments = segments.peekable();
+        if segments.peek().is_none() {
+            return Ok(Vec::new());
+        }
         let folder = tempfile::tempdir_in(&self.order.scratch)?.keep();
         let mut encoder = Encoder::start(self.order, &folder)?;
         let mut keys = Keys::new(self.order, self.started);
         let (mut passes, mut next) = (Vec::new(), 0);
         for frames in segments {
             skip(&mut stage, next..frames.start)?;
-            passes.push(self.pass(&mut stage, &mut keys, frames, Some(&mut encoder))?);
+            passes.push((frames.start, self.pass(&mut stage, &mut keys, &frames, Some(&mut encoder))?));
             next = frames.end;
         }
         // Nothing enters the cache until its capture has been checked.
@@ -148,12 +165,12 @@ impl Reel<'_> {
         drop(stage);
         encoder.finish()?;
 
-        let keep = |(number, pass): (usize, Pass)| {
+        let keep = |(number, (start, pass)): (usize, (u32, Pass))| {
             let file = Encoder::segment(&folder, number);
-            let Some(kept) = pass.key.as_deref().map(cached) else { return Ok((file, pass)) };
+            let Some(kept) = pass.key.as_deref().map(cached) else { return Ok((start, file, pass)) };
             File::open(&file)?.sync_data()?;
             fs::rename(file, &kept)?;
-            Ok((kept, pass))
+            Ok((start, kept, pass))
         };
         passes.into_iter().enumerate().map(keep).collect()
     }
