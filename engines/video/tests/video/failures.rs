@@ -129,13 +129,14 @@ async fn a_wrong_variable_is_refused_with_the_declared_ones() {
 
 #[tokio::test]
 async fn dropping_a_render_ends_its_processes_and_leaves_no_file() {
-    // No other test has this size, so it marks this render's encoder.
-    let project = Project::new(&page(1800.0, "").replace(r#""160""#, r#""178""#));
+    // No other test has this rate, so it marks this render's encoder.
+    let mut project = Project::new(&page(1800.0, ""));
+    project.job.fps = Some(37.0);
     let encoding = || {
         let commands = fs::read_dir("/proc")
             .unwrap()
             .filter_map(|entry| fs::read(entry.ok()?.path().join("cmdline")).ok());
-        commands.into_iter().any(|command| memchr::memmem::find(&command, b"\x00178x90\0").is_some())
+        commands.into_iter().any(|command| memchr::memmem::find(&command, b"\0fps=37000/1000\0").is_some())
     };
     let (driver, under_way) = (driver(), Notify::new());
     tokio::select! {
