@@ -21,6 +21,7 @@ const sheet = Object.assign(new CSSStyleSheet(), { renderPrivate: true });
 let footage = [];
 
 export async function openFootage() {
+  refuseNested(document);
   const videos = [...document.querySelectorAll("video")].filter(source);
   if (videos.length === 0) return;
   /** @type {Map<string, Header>} */
@@ -83,22 +84,46 @@ function blank(isWhite) {
 
 /** A script that copied a `<video>` would get the stand-in's nothing, and the render would look fine. */
 function refuseCopies() {
+  const flat = [CanvasRenderingContext2D, OffscreenCanvasRenderingContext2D].map((kind) => kind.prototype);
+  const deep = [WebGLRenderingContext, WebGL2RenderingContext].map((kind) => kind.prototype);
   const ways = [
-    [CanvasRenderingContext2D, OffscreenCanvasRenderingContext2D].map((kind) => ({ kind, name: "drawImage" })),
-    [WebGLRenderingContext, WebGL2RenderingContext].flatMap((kind) =>
-      ["texImage2D", "texSubImage2D"].map((name) => ({ kind, name })),
-    ),
+    { owners: flat, names: ["drawImage", "createPattern"] },
+    { owners: deep, names: ["texImage2D", "texSubImage2D"] },
+    { owners: [window], names: ["createImageBitmap", "VideoFrame"] },
   ];
-  for (const { kind, name } of ways.flat()) {
-    const copy = Reflect.get(kind.prototype, name);
-    /** @type {(this: unknown, ...values: unknown[]) => unknown} */
-    const checked = function (...values) {
-      const video = values.find((value) => value instanceof HTMLVideoElement);
-      if (!video) return copy.apply(this, values);
-      // Reported, not thrown, because libraries catch what an upload throws.
+  /** @param {unknown[]} values */
+  const checked = (values) => {
+    const video = values.find((value) => value instanceof HTMLVideoElement);
+    // Reported, not thrown, because libraries catch what an upload throws.
+    if (video) {
       reportError(new Error(`${source(video)} cannot be drawn into a canvas. Show the <video> and style it with CSS.`));
-    };
-    Reflect.set(kind.prototype, name, checked);
+    }
+    return values;
+  };
+  /** @type {ProxyHandler<Function>} */
+  const guard = {
+    apply: (copy, receiver, values) => Reflect.apply(copy, receiver, checked(values)),
+    construct: (copy, values) => Reflect.construct(copy, checked(values)),
+  };
+  for (const { owners, names } of ways) {
+    for (const owner of owners) {
+      for (const name of names) Reflect.set(owner, name, new Proxy(Reflect.get(owner, name), guard));
+    }
+  }
+}
+
+/**
+ * Footage is placed only in the page's own tree. Anywhere else it would stay blank.
+ *
+ * @param {Document | ShadowRoot} tree
+ */
+function refuseNested(tree) {
+  for (const element of tree.querySelectorAll("*")) {
+    const inner = element.shadowRoot ?? /** @type {HTMLIFrameElement} */ (element).contentDocument;
+    if (inner?.querySelector("video")) {
+      throw new Refusal("A <video> in an iframe or a shadow root cannot be shown. Put it in the page itself.");
+    }
+    if (inner) refuseNested(inner);
   }
 }
 

@@ -296,6 +296,29 @@ async fn copying_footage_into_a_canvas_fails_instead_of_drawing_nothing() {
 }
 
 #[tokio::test]
+async fn other_copies_and_nested_footage_fail_instead_of_showing_nothing() {
+    let copy = |call| {
+        format!(
+            r#"<script>addEventListener("hf-seek", (seek) => seek.detail.time > 0.1 && {call}(document.querySelector("video")))</script>"#
+        )
+    };
+    let nested = "in an iframe or a shadow root";
+    for (body, cause) in [
+        (copy("createImageBitmap"), "cannot be drawn into a canvas"),
+        (copy("new VideoFrame"), "cannot be drawn into a canvas"),
+        (
+            r#"<div><template shadowrootmode="open"><video src="a.mp4"></video></template></div>"#.into(),
+            nested,
+        ),
+        (r#"<iframe srcdoc="<video src='a.mp4'></video>"></iframe>"#.into(), nested),
+    ] {
+        let project =
+            Project::new(&page(0.2, &(clip("a.mp4", "") + &body))).with_media("a.mp4", &numbered(10));
+        assert_says(&project.failure().await, cause);
+    }
+}
+
+#[tokio::test]
 async fn footage_that_is_swapped_during_the_film_fails_instead_of_showing_the_old_file() {
     let script = r#"<script>addEventListener("hf-seek", ({ detail }) => {
         if (detail.time > 0.1) document.querySelector("video").src = "b.mp4" })</script>"#;
