@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use agentworks_app::{AppError, ErrorCode, Result, words::file_size};
+use agentworks_app::{AppError, ErrorCode, Result, paths, words::file_size};
 use agentworks_video::variables::{self, Kind, Variable};
 use include_dir::{Dir, File, include_dir};
 use serde::Deserialize;
@@ -122,7 +122,7 @@ fn file_name(file: &File<'_>) -> String {
 
 /// By content, because people rename pictures.
 fn image_extension(path: &str, bytes: &[u8]) -> Result<&'static str> {
-    let name = path.rsplit('/').next().unwrap_or(path);
+    let name = paths::name_of(path);
     if bytes.len() as u64 > MAX_IMAGE_BYTES {
         return Err(ErrorCode::TooLarge.because(format!("{name} is over {}.", file_size(MAX_IMAGE_BYTES))));
     }
