@@ -16,13 +16,16 @@ pub struct Cache {
     pub root: PathBuf,
     /// A render sees only its own scope's folder, so one project can neither read nor spoil another's.
     pub scope: String,
+    /// What is being rendered, where the scope and the page's path do not say. Looking for segments takes time,
+    /// so it is done only for a subject that has been rendered before.
+    pub subject: String,
     /// For all scopes together.
     pub max_bytes: u64,
 }
 
 impl Cache {
     pub fn new(root: PathBuf, scope: impl Into<String>) -> Self {
-        Self { root, scope: scope.into(), max_bytes: DEFAULT_BYTES }
+        Self { root, scope: scope.into(), subject: String::new(), max_bytes: DEFAULT_BYTES }
     }
 
     pub(crate) fn folder(&self) -> io::Result<PathBuf> {

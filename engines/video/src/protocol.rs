@@ -95,6 +95,8 @@ pub struct Order {
     pub alpha: bool,
     /// Whether to take segments from the cache, and add to it.
     pub reuse: bool,
+    /// The cache's subject.
+    pub subject: String,
     pub browsers: Option<usize>,
     /// A folder in `CACHE` that is removed afterwards.
     pub scratch: PathBuf,

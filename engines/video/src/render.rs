@@ -222,6 +222,7 @@ fn order(job: &RenderJob, capture: Capture) -> Result<Order, RenderError> {
         format,
         alpha: job.alpha,
         reuse: job.cache.is_some() && format != Format::Webm,
+        subject: job.cache.as_ref().map(|cache| cache.subject.clone()).unwrap_or_default(),
         browsers: job.browsers,
         scratch: CACHE.into(),
         moments: Vec::new(),

@@ -8,6 +8,9 @@
 const UNREADABLE = new Set(["canvas", "iframe", "object", "embed", "marquee"]);
 /** With these, a style sheet lets a hidden element change a visible one. */
 const REACHES_OUT = /:has\(|counter|anchor|list-item|-timeline|quote/;
+/** With these, a style sheet could read a variable without naming it. */
+const READS_ANY_VARIABLE = /\[(style|data-composition-variables|data-variable-values)|attr\(|var\([^)]*\\/i;
+const VARIABLE_LISTS = ["data-composition-variables", "data-variable-values"];
 const VISIBLE = { visibilityProperty: true };
 
 const last = { text: "", hash: "" };
@@ -29,7 +32,45 @@ export async function fingerprint() {
     const keyframes = animation instanceof CSSAnimation ? animation.animationName : effect.getKeyframes();
     parts.push([seen.get(effect.target), effect.pseudoElement, effect.composite, progress, currentIteration, keyframes]);
   }
-  return hash(JSON.stringify(parts));
+  return hash(withoutUnusedVariables(parts));
+}
+
+/** A composition's root holds every variable as a custom property, whether or not a style reads it. */
+class Holder {
+  /** @param {HTMLElement} element */
+  constructor(element) {
+    const attributes = [...element.attributes];
+    this.lists = attributes.filter(({ name }) => VARIABLE_LISTS.includes(name)).map(({ name, value }) => [name, value]);
+    const names = [...element.style].filter((name) => name.startsWith("--"));
+    this.variables = names.map((name) => [name, element.style.getPropertyValue(name)]);
+    const stripped = this.variables.reduce(
+      (style, [name, value]) => style.replace(`${name}: ${value};`, ""),
+      element.getAttribute("style") ?? "",
+    );
+    const others = attributes.filter(({ name }) => !VARIABLE_LISTS.includes(name));
+    this.rest = others.flatMap(({ name, value }) => [name, name === "style" ? stripped : value]);
+  }
+
+  toJSON() {
+    return this.rest;
+  }
+}
+
+/**
+ * `parts` as text, with only the variables that something names, so that new words for one scene do not
+ * change the others.
+ *
+ * @param {unknown[]} parts
+ */
+function withoutUnusedVariables(parts) {
+  const text = JSON.stringify(parts);
+  const holders = parts.filter((part) => part instanceof Holder);
+  const readers = text + JSON.stringify(holders.map(({ variables }) => variables.map(([, value]) => value)));
+  const keepsAll = READS_ANY_VARIABLE.test(readers);
+  const kept = holders.map(({ variables, lists }) =>
+    keepsAll ? [variables, lists] : variables.filter(([name]) => readers.includes(name)),
+  );
+  return text + JSON.stringify(kept);
 }
 
 /**
@@ -56,7 +97,9 @@ function describe(element, maySkipHidden, seen, parts) {
   if (element.hasAttribute("data-render-private")) return true;
   seen.set(element, seen.size);
   // Even a hidden element's name and attributes can match a selector for its siblings.
-  parts.push(element.localName, [...element.attributes].flatMap(({ name, value }) => [name, value]));
+  const holdsVariables = element instanceof HTMLElement && element.matches("html, [data-composition-id]");
+  const attributes = () => [...element.attributes].flatMap(({ name, value }) => [name, value]);
+  parts.push(element.localName, holdsVariables ? new Holder(element) : attributes());
   if (element.localName === "script" || element.localName === "style") return true;
 
   const inSvg = element instanceof SVGElement;

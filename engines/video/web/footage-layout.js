@@ -72,7 +72,8 @@ export function plainPlace(video, natural) {
   if (!x || !isAtRest(video) || readsBackdrop()) return null;
   const left = Math.round(Number(x) * (xUnit === "%" ? (box.width - width) / 100 : 1));
   const top = Math.round(Number(y) * (yUnit === "%" ? (box.height - height) / 100 : 1));
-  return { width, height, left, top, corner: { x: box.x + left, y: box.y + top } };
+  const covers = left <= 0 && top <= 0 && left + width >= box.width && top + height >= box.height;
+  return { width, height, left, top, covers, corner: { x: box.x + left, y: box.y + top } };
 }
 
 /**

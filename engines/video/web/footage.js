@@ -21,23 +21,17 @@ const sheet = Object.assign(new CSSStyleSheet(), { renderPrivate: true });
 let footage = [];
 
 export async function openFootage() {
-  refuseNested(document);
-  const videos = [...document.querySelectorAll("video")].filter(source);
-  if (videos.length === 0) return;
-  /** @type {Map<string, Header>} */
-  const headers = new Map();
-  for (const url of new Set(videos.map(source))) headers.set(url, await header(url));
-  footage = videos.map(
-    (video, clip) => new Footage(video, clip, /** @type {Header} */ (headers.get(source(video)))),
-  );
+  findShadowRoots(document);
+  footage = [...document.querySelectorAll("video")].filter(source).map((video, clip) => new Footage(video, clip));
+  if (footage.length === 0) return;
   await Promise.all(footage.map((clip) => clip.load()));
   document.adoptedStyleSheets.push(sheet);
-  refuseCopies();
   Object.assign(window, { __footage: { shots, show, blank } });
 }
 
 /** @param {number} seconds */
-export async function placeFootage(seconds) {
+export function placeFootage(seconds) {
+  refuseNested();
   // All are asked before any is marked, because each change would have styles worked out again.
   const visible = [...document.querySelectorAll("video")].filter(
     (video) => video.checkVisibility({ visibilityProperty: true, opacityProperty: true }) && source(video),
@@ -58,11 +52,14 @@ export async function placeFootage(seconds) {
  * Tells the driver what to decode for the frame that was sought last.
  *
  * @param {boolean} mayBlend Whether a plain clip may stay out of the browser.
+ * @param {boolean} isWhite The colour in which such a clip is then painted.
  */
-function shots(mayBlend) {
+function shots(mayBlend, isWhite) {
   const visible = footage.filter((clip) => clip.position !== null);
   for (const clip of footage) if (clip.position === null) clip.release();
-  return visible.map((clip) => clip.shot(mayBlend && visible.length === 1));
+  const all = visible.map((clip) => clip.shot(mayBlend && visible.length === 1));
+  if (all.some((shot) => "corner" in shot)) blank(isWhite);
+  return all;
 }
 
 /** @param {Record<number, string>} pictures The address of each visible clip's frame. */
@@ -78,77 +75,45 @@ async function show(pictures) {
  * @param {boolean} isWhite
  */
 function blank(isWhite) {
-  const colour = isWhite ? "#fff" : "#000";
-  footage.find((clip) => clip.position !== null)?.paint(`linear-gradient(${colour}, ${colour})`);
-}
-
-/** A script that copied a `<video>` would get the stand-in's nothing, and the render would look fine. */
-function refuseCopies() {
-  const flat = [CanvasRenderingContext2D, OffscreenCanvasRenderingContext2D].map((kind) => kind.prototype);
-  const deep = [WebGLRenderingContext, WebGL2RenderingContext].map((kind) => kind.prototype);
-  const ways = [
-    { owners: flat, names: ["drawImage", "createPattern"] },
-    { owners: deep, names: ["texImage2D", "texSubImage2D"] },
-    { owners: [window], names: ["createImageBitmap", "VideoFrame"] },
-  ];
-  /** @param {unknown[]} values */
-  const checked = (values) => {
-    const video = values.find((value) => value instanceof HTMLVideoElement);
-    // Reported, not thrown, because libraries catch what an upload throws.
-    if (video) {
-      reportError(new Error(`${source(video)} cannot be drawn into a canvas. Show the <video> and style it with CSS.`));
-    }
-    return values;
-  };
-  /** @type {ProxyHandler<Function>} */
-  const guard = {
-    apply: (copy, receiver, values) => Reflect.apply(copy, receiver, checked(values)),
-    construct: (copy, values) => Reflect.construct(copy, checked(values)),
-  };
-  for (const { owners, names } of ways) {
-    for (const owner of owners) {
-      for (const name of names) Reflect.set(owner, name, new Proxy(Reflect.get(owner, name), guard));
-    }
-  }
+  footage.find((clip) => clip.position !== null)?.fill(isWhite ? "#fff" : "#000");
 }
 
 /**
- * Footage is placed only in the page's own tree. Anywhere else it would stay blank.
+ * Notes those that the markup declares. `video.js` sees the ones that scripts attach.
  *
  * @param {Document | ShadowRoot} tree
  */
-function refuseNested(tree) {
-  for (const element of tree.querySelectorAll("*")) {
-    const inner = element.shadowRoot ?? /** @type {HTMLIFrameElement} */ (element).contentDocument;
-    if (inner?.querySelector("video")) {
-      throw new Refusal("A <video> in an iframe or a shadow root cannot be shown. Put it in the page itself.");
-    }
-    if (inner) refuseNested(inner);
+function findShadowRoots(tree) {
+  for (const { shadowRoot } of tree.querySelectorAll("*")) {
+    if (!shadowRoot) continue;
+    window.__video.shadowRoots.push(shadowRoot);
+    findShadowRoots(shadowRoot);
   }
 }
 
-/** @typedef {{ width: number, height: number, seconds: number, hasAlpha: boolean }} Header */
-
-/**
- * @param {string} url
- * @returns {Promise<Header>}
- */
-async function header(url) {
-  if (/^(data|blob):/.test(url)) throw new Refusal("The picture of a <video> is not in a file. Save it as one.");
-  return (await fetch(url, { headers: { "Footage-Header": "1" } })).json();
+/** Footage is placed only in the page's own tree. Anywhere else it would stay blank. */
+function refuseNested() {
+  /** @type {(Document | ShadowRoot)[]} */
+  const trees = [document, ...window.__video.shadowRoots];
+  for (const tree of trees) {
+    for (const { contentDocument } of tree.querySelectorAll("iframe")) if (contentDocument) trees.push(contentDocument);
+    if (tree !== document && tree.querySelector("video")) {
+      throw new Refusal("A <video> in an iframe or a shadow root cannot be shown. Put it in the page itself.");
+    }
+  }
 }
 
 class Footage {
   /**
    * @param {HTMLVideoElement} video
    * @param {number} clip
-   * @param {Header} header
    */
-  constructor(video, clip, header) {
+  constructor(video, clip) {
     this.video = video;
     this.clip = clip;
-    this.header = header;
     this.url = source(video);
+    if (/^(data|blob):/.test(this.url)) throw new Refusal("The picture of a <video> is not in a file. Save it as one.");
+    this.header = window.__video.header(this.url);
     this.timing = timing(video);
     /** @type {number | null} In seconds of the file; null while the clip is out of sight. */
     this.position = null;
@@ -156,6 +121,9 @@ class Footage {
     this.frame = null;
     /** @type {Record<string, string>} The frame's background layer, without its picture. */
     this.layer = {};
+    /** Whether the picture leaves nothing of the element's own background in sight. */
+    this.covers = false;
+    this.painted = "";
     // The author's own background goes under the frame. Later our rule would hide it.
     const own = getComputedStyle(video);
     this.under = Object.fromEntries(LAYER.map((name) => [name, own.getPropertyValue(`background-${name}`)]));
@@ -180,22 +148,24 @@ class Footage {
     // The runtime would seek and play the stand-in, as for a preview, and wait for it.
     Object.assign(video, { load() {}, async play() {} });
     Object.defineProperties(video, {
-      currentTime: { get: () => this.position ?? 0, set() {} },
+      currentTime: { get: () => this.positionAt(performance.now() / 1000), set() {} },
+      playbackRate: { get: () => this.timing.rate, set() {} },
       duration: { value: header.seconds },
-      videoWidth: { value: header.width },
-      videoHeight: { value: header.height },
     });
   }
 
   /** @param {number} seconds On the film's clock. */
-  seek(seconds) {
+  positionAt(seconds) {
     const { origin, start, end, mediaStart, rate, looped } = this.timing;
     const played = (Math.min(Math.max(seconds, start), end ?? Infinity) - origin) * rate;
     const available = this.header.seconds - mediaStart;
     // A clip that is shorter than its slot holds its last frame.
-    const offset =
-      looped && available > 0 ? (played + ROUNDING_SECONDS) % available : Math.min(played, available);
-    this.position = mediaStart + offset;
+    return mediaStart + (looped && available > 0 ? (played + ROUNDING_SECONDS) % available : Math.min(played, available));
+  }
+
+  /** @param {number} seconds On the film's clock. */
+  seek(seconds) {
+    this.position = this.positionAt(seconds);
     this.video.setAttribute("data-footage-frame", `${this.url} ${this.position.toFixed(6)}`);
   }
 
@@ -217,6 +187,7 @@ class Footage {
       attachment: "scroll",
       "blend-mode": "normal",
     };
+    this.covers = place?.covers ?? false;
     const size = place ? { ...place, isEnlarged: false } : neededSize(video, header);
     return { clip, url, position, rate: this.timing.rate, ...size };
   }
@@ -235,17 +206,32 @@ class Footage {
     this.paint(`url("${url}")`);
   }
 
+  /** @param {string} colour */
+  fill(colour) {
+    // A plain colour costs the browser far less than a gradient.
+    if (this.covers) this.restyle(`background: ${colour} !important;`);
+    else this.paint(`linear-gradient(${colour}, ${colour})`);
+  }
+
   /** @param {string} image */
   paint(image) {
     const layers = Object.entries({ ...this.layer, image }).map(
       ([name, value]) => `background-${name}: ${value}, ${this.under[name]} !important;`,
     );
-    this.style.cssText = `${layers.join("")} transition-property: none !important`;
+    this.restyle(layers.join(""));
   }
 
   release() {
     this.frame?.removeAttribute("src");
     this.frame = null;
-    if (this.style.length > 0) this.style.cssText = "";
+    this.restyle("");
+  }
+
+  /** @param {string} declarations */
+  restyle(declarations) {
+    // Any change to a style sheet has every element's style worked out again.
+    if (declarations === this.painted) return;
+    this.painted = declarations;
+    this.style.cssText = declarations && `${declarations} transition-property: none !important`;
   }
 }

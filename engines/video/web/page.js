@@ -1,17 +1,20 @@
-/** What the driver calls in the page: `load` once, then `seek` for each frame. */
+/** What the driver calls in the page: `load` once, then `visit` for each frame. */
 
+import { openAnimated, placeAnimated } from "./animated.js";
 import { refuseStrayAnime, seekOverlooked } from "./animations.js";
+import { auditText } from "./audit.js";
+import { fingerprint } from "./fingerprint.js";
 import { loadFonts } from "./fonts.js";
 import { openFootage, placeFootage } from "./footage.js";
-import { openGifs, placeGifs } from "./gifs.js";
 import { sounds } from "./media.js";
 import { untilReady } from "./startup.js";
 import { adoptTriggered, noteDeclaredAnimations, seekTriggered } from "./triggered.js";
-import { Refusal, within } from "./waiting.js";
+import { Refusal, until, within } from "./waiting.js";
 
 /** The places where the runtime catches an error thrown by the author's animation, and carries on. */
 const AUTHORS_CODE = /^runtime\.(adapters\.animejs|init\.transport)\./;
 
+const { fps } = window.__HF_EXPORT_RENDER_SEEK_CONFIG;
 let nextFrame = 0;
 
 export async function load() {
@@ -29,30 +32,58 @@ export async function load() {
   noteDeclaredAnimations();
   await openFootage();
   await Promise.all([loadFonts(), ...[...document.images].map(decode)]);
-  await openGifs();
+  await openAnimated();
   // Once the page gets animation frames, the browser has begun to draw it.
   await new Promise(window.__clock.real.requestAnimationFrame);
   return { seconds: window.__player.getDuration(), sounds: sounds() };
 }
 
-/** @param {number} seconds */
-export async function seek(seconds) {
-  // A loop or a transition builds on the frames before, so none may be left out.
-  const { fps } = window.__HF_EXPORT_RENDER_SEEK_CONFIG;
-  const frame = Math.round(seconds * fps);
-  for (; nextFrame < frame; nextFrame++) await inTime(play(nextFrame / fps), nextFrame / fps);
-  nextFrame = frame + 1;
+/**
+ * Moves to each frame in turn, and reports on it.
+ *
+ * @param {[frame: number, audit: boolean][]} stops
+ * @param {boolean} withPrints
+ */
+export async function visit(stops, withPrints) {
+  const reports = [];
+  for (const [frame, audit] of stops) {
+    await playUntil(frame);
+    nextFrame++;
+    await inTime(settle(frame / fps), frame / fps);
+    reports.push({ print: withPrints ? await fingerprint() : null, sightings: audit ? await auditText() : null });
+  }
+  return reports;
+}
 
-  const settled = async () => {
-    await play(seconds);
-    await placeFootage(seconds);
-    await placeGifs(seconds);
-    // A script may have written new text or swapped a picture. Layout is what asks for a font.
-    document.documentElement.getBoundingClientRect();
-    if (document.fonts.status === "loading") await document.fonts.ready;
-    await Promise.all([...document.images].filter((image) => !image.complete).map(decode));
-  };
-  await inTime(settled(), seconds);
+/**
+ * A loop or a transition builds on the frames before, so none may be left out.
+ *
+ * @param {number} frame
+ */
+export async function playUntil(frame) {
+  for (; nextFrame < frame; nextFrame++) await inTime(play(nextFrame / fps), nextFrame / fps);
+}
+
+/**
+ * Plays the frame at `seconds` and gets it ready to be drawn.
+ *
+ * @param {number} seconds
+ */
+async function settle(seconds) {
+  await play(seconds);
+  await until(() => !hasStylesOnTheWay());
+  placeFootage(seconds);
+  await placeAnimated(seconds);
+  // A script may have written new text or swapped a picture. Layout is what asks for a font.
+  document.documentElement.getBoundingClientRect();
+  if (document.fonts.status === "loading") await document.fonts.ready;
+  await Promise.all([...document.images].filter((image) => !image.complete).map(decode));
+}
+
+function hasStylesOnTheWay() {
+  /** @type {NodeListOf<HTMLLinkElement>} */
+  const links = document.querySelectorAll('link[rel="stylesheet"][href]:not([href=""], [disabled], [type]:not([type="text/css"]))');
+  return [...links].some((link) => link.sheet?.href?.split("#")[0] !== link.href.split("#")[0]);
 }
 
 /**

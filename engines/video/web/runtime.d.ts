@@ -12,6 +12,8 @@ interface Window {
     /** Before the first frame: runs what would come due in this long, while the time stays at zero. */
     hurry(milliseconds: number): Promise<void>;
   };
+  /** From `video.js`. */
+  __video: { header(url: string): FootageHeader; shadowRoots: ShadowRoot[] };
   __HF_EXPORT_RENDER_SEEK_CONFIG: { fps: number };
   __hf: {
     buildReady?: Record<string, unknown>;
@@ -30,6 +32,13 @@ type RealClock = Pick<
   typeof globalThis,
   "setTimeout" | "setInterval" | "clearTimeout" | "requestAnimationFrame" | "cancelAnimationFrame" | "Date"
 >;
+
+interface FootageHeader {
+  width: number;
+  height: number;
+  seconds: number;
+  hasAlpha: boolean;
+}
 
 interface AnimeTimer {
   paused: boolean;

@@ -6,7 +6,7 @@ use std::{
 };
 
 use agentworks_app::Store;
-use agentworks_video::{Expectations, Format, Quality, RenderJob, Rendered, Size, variables};
+use agentworks_video::{Cache, Expectations, Format, Quality, RenderJob, Rendered, Size, variables};
 use anyhow::{Result, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use video_studio::{
@@ -47,6 +47,8 @@ impl Render {
         let output = self.output.display();
         let has_folder = std::path::absolute(&self.output)?.parent().is_some_and(Path::is_dir);
         ensure!(has_folder, "The folder of {output} does not exist.");
+        let folder = std::path::absolute(self.dir.as_deref().unwrap_or(Path::new(".")))?;
+        let subject = self.template.clone().unwrap_or_else(|| folder.display().to_string());
         let job = RenderJob {
             output: self.output.clone(),
             fps: self.fps,
@@ -54,7 +56,7 @@ impl Render {
             alpha: self.alpha,
             cache: state_root
                 .filter(|_| !self.no_cache)
-                .map(|root| cache(&Store::cache_dir(root), "command-line")),
+                .map(|root| Cache { subject, ..cache(&Store::cache_dir(root), "command-line") }),
             ..RenderJob::default()
         };
         let rendered = match (&self.template, &self.dir) {

@@ -3,15 +3,20 @@
 
 use std::{
     io::{self, Write},
+    mem,
     path::{Path, PathBuf},
     process::ChildStdin,
     sync::mpsc::{self, Receiver, Sender, SyncSender},
     thread::{self, JoinHandle},
 };
 
-use yuv::{YuvChromaSubsampling, YuvConversionMode, YuvPlanarImageMut, YuvRange, YuvStandardMatrix};
-
-use super::{Failure, ffmpeg::Fed, reel::segment_frames, stage::Film};
+use super::{
+    Failure,
+    ffmpeg::Fed,
+    planes,
+    reel::segment_frames,
+    stage::{Film, Pixels},
+};
 use crate::{Format, Quality, Size, protocol::Order};
 
 const QUEUED_FRAMES: usize = 3;
@@ -20,12 +25,12 @@ const HELD_FRAME_INTERVAL: u64 = 8;
 /// On the input too: newer ffmpeg would otherwise convert the untagged frames to match the output.
 const COLOUR: &str = "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709";
 
-/// BGRA pixels, or `None` for the previous frame again.
-type Frame = Option<Vec<u8>>;
+/// `None` for the previous frame again.
+type Frame = Option<(Pixels, Vec<u8>)>;
 
 pub struct Encoder {
     ffmpeg: Fed,
-    frame_bytes: usize,
+    size: Size,
     feeder: Option<(SyncSender<Frame>, JoinHandle<io::Result<()>>)>,
     /// Buffers that the feeder has finished with.
     spare: Receiver<Vec<u8>>,
@@ -45,7 +50,7 @@ impl Encoder {
         let (sender, frames) = mpsc::sync_channel(QUEUED_FRAMES);
         let (used, spare) = mpsc::channel();
         let feeder = thread::spawn(move || feed(size, alpha, frames, &used, stdin));
-        Ok(Self { ffmpeg, frame_bytes: size.pixels() * 4, feeder: Some((sender, feeder)), spare })
+        Ok(Self { ffmpeg, size, feeder: Some((sender, feeder)), spare })
     }
 
     pub fn segment(folder: &Path, number: usize) -> PathBuf {
@@ -71,10 +76,19 @@ impl Encoder {
 }
 
 impl Film for Encoder {
-    fn add(&mut self, fill: impl FnOnce(&mut [u8]) -> Result<(), Failure>) -> Result<(), Failure> {
-        let mut pixels = self.spare.try_recv().unwrap_or_else(|_| vec![0; self.frame_bytes]);
+    fn add(
+        &mut self,
+        kind: Pixels,
+        fill: impl FnOnce(&mut [u8]) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let length = match kind {
+            Pixels::Bgra => self.size.pixels() * 4,
+            Pixels::Planes => planes::bytes(self.size),
+        };
+        let mut pixels = self.spare.try_recv().unwrap_or_default();
+        pixels.resize(length, 0);
         fill(&mut pixels)?;
-        self.send(Some(pixels))
+        self.send(Some((kind, pixels)))
     }
 
     fn repeat(&mut self) -> Result<(), Failure> {
@@ -120,22 +134,20 @@ fn feed(
     used: &Sender<Vec<u8>>,
     mut ffmpeg: ChildStdin,
 ) -> io::Result<()> {
-    let mut planes = YuvPlanarImageMut::alloc(size.width, size.height, YuvChromaSubsampling::Yuv420);
-    let mut opacity = Vec::new();
-    let mut send = |number: u64, planes: &YuvPlanarImageMut<'_, u8>, opacity: &[u8]| {
-        let parts = [planes.y_plane.borrow(), planes.u_plane.borrow(), planes.v_plane.borrow(), opacity];
+    let (mut planes, mut opacity) = (Vec::new(), Vec::new());
+    let mut send = |number: u64, planes: &[u8], opacity: &[u8]| {
+        let parts = [planes, opacity];
         let bytes = parts.iter().map(|part| part.len() as u32).sum::<u32>();
         ffmpeg.write_all(&[&bytes.to_le_bytes()[..], &number.to_le_bytes()].concat())?;
         parts.iter().try_for_each(|part| ffmpeg.write_all(part))
     };
     let mut unsent = None;
     for (number, frame) in (0..).zip(frames) {
-        if let Some(pixels) = frame {
-            let (range, matrix) = (YuvRange::Limited, YuvStandardMatrix::Bt709);
-            // The quicker modes are up to a whole level out, which costs as much as the encoding does.
-            let mode = YuvConversionMode::Professional;
-            yuv::bgra_to_yuv420(&mut planes, &pixels, size.width * 4, range, matrix, mode)
-                .map_err(io::Error::other)?;
+        if let Some((kind, mut pixels)) = frame {
+            match kind {
+                Pixels::Bgra => planes::from_bgra(&pixels, size, &mut planes)?,
+                Pixels::Planes => mem::swap(&mut planes, &mut pixels),
+            }
             if alpha {
                 opacity = pixels.as_chunks().0.iter().map(|&[_, _, _, alpha]| alpha).collect();
             }

@@ -68,9 +68,9 @@ impl<'a> Keys<'a> {
         }
     }
 
-    /// Shared by all renders that might have a segment in common.
+    /// Shared by the renders that are likely to have a segment in common.
     pub fn family(&self) -> String {
-        hex::encode(Sha256::digest(&self.settings))
+        hex::encode(Sha256::new_with_prefix(&self.settings).chain_update(&self.order.subject).finalize())
     }
 
     pub fn segment(

@@ -1,9 +1,7 @@
 //! Looks for unreadable text a few times a second, and keeps what stays put long enough to be read.
 
 use serde::Deserialize;
-use serde_json::Value;
 
-use super::{Failure, stage::Stage};
 use crate::TextFinding;
 
 const SAMPLES_A_SECOND: f64 = 4.0;
@@ -43,10 +41,8 @@ pub fn is_sampled(frame: u32, fps: f64) -> bool {
     frame.is_multiple_of((fps / SAMPLES_A_SECOND).round() as u32)
 }
 
-/// What is wrong in the frame that was sought last.
-pub fn sample(stage: &mut Stage, frame: u32, fps: f64) -> Result<Vec<Sighting>, Failure> {
-    let found: Value = stage.evaluate("import('/_lib/audit.js').then((audit) => audit.auditText())")?;
-    let mut sightings: Vec<Sighting> = serde_json::from_value(found)?;
+/// Dates what the page reported of `frame`, and bounds it.
+pub fn sample(mut sightings: Vec<Sighting>, frame: u32, fps: f64) -> Vec<Sighting> {
     sightings.truncate(MAX_FINDINGS);
     for Sighting { finding, .. } in &mut sightings {
         finding.seconds = (f64::from(frame) / fps * 100.0).round() / 100.0;
@@ -54,7 +50,7 @@ pub fn sample(stage: &mut Stage, frame: u32, fps: f64) -> Result<Vec<Sighting>, 
             text.truncate(text.floor_char_boundary(200));
         }
     }
-    Ok(sightings)
+    sightings
 }
 
 /// `samples` are in the order of time.

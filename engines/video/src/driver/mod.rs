@@ -17,6 +17,7 @@ mod library;
 mod mix;
 mod page;
 mod pipe;
+mod planes;
 mod reel;
 mod site;
 mod stage;
@@ -60,7 +61,11 @@ fn render(order: &Order) -> Result<Rendered, Failure> {
 
 fn attempt(order: &Order, capture: Capture) -> Result<Rendered, Failure> {
     let started = SystemTime::now();
-    let (stage, loaded) = Stage::open(order, &capture)?;
+    let (opened, scout) = thread::scope(|scope| {
+        let scout = scope.spawn(|| reel::scout(order, started));
+        (Stage::open(order, &capture), reel::joined(scout))
+    });
+    let ((stage, loaded), scout) = (opened?, scout?);
     let frames = composition::frame_count(order.duration_seconds.unwrap_or(loaded.seconds), order.fps)?;
     let duration_seconds = f64::from(frames) / order.fps;
 
@@ -71,7 +76,7 @@ fn attempt(order: &Order, capture: Capture) -> Result<Rendered, Failure> {
         let (picture, sound) = thread::scope(|scope| {
             let sound =
                 scope.spawn(|| mix::mix(&order.ffmpeg, sounds, duration_seconds).inspect_err(give_up));
-            (reel.make(stage), reel::joined(sound))
+            (reel.make(stage, scout), reel::joined(sound))
         });
         let (picture, sound) = (picture?, sound?);
         assemble::assemble(order, &picture.files, sound)?;

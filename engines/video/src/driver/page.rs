@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeSet,
+    ops::Range,
     thread,
     time::{Duration, Instant},
 };
@@ -14,6 +15,7 @@ use serde_json::{Value, json};
 use super::{
     Failure,
     browser::{Browser, script_failure},
+    legibility::Sighting,
     mix::Sound,
     site::{ORIGIN, Site},
 };
@@ -22,6 +24,8 @@ use crate::{programs::Ffmpeg, protocol::Order};
 /// `web/page.js` gives up sooner, and says what it was waiting for.
 const MAX_WAIT: Duration = Duration::from_secs(45);
 const POLL: Duration = Duration::from_millis(15);
+/// The most frames that the page goes through in one call, so that none outlasts our patience.
+const STRIDE: u32 = 30;
 /// Chromium ignores a frame that is not later than the one before.
 const LEAST_STEP_MS: f64 = 0.01;
 
@@ -30,8 +34,9 @@ pub struct Page {
     fps: f64,
     /// The time of the last drawn frame, as the compositor and `requestAnimationFrame` see it.
     clock_ms: f64,
-    /// The times in the film that were last sought and last drawn.
-    sought_ms: f64,
+    /// The one after the frame that was visited last.
+    next_frame: u32,
+    /// The time in the film that was last drawn.
     drawn_ms: f64,
 }
 
@@ -42,13 +47,22 @@ pub struct Loaded {
     pub sounds: Vec<Sound>,
 }
 
+/// What the page says of a frame.
+#[derive(Deserialize)]
+pub struct Visit {
+    /// `None` if it was not asked for, or if the frame depends on something that cannot be read.
+    pub print: Option<String>,
+    /// Given if the text was audited.
+    pub sightings: Option<Vec<Sighting>>,
+}
+
 impl Page {
     pub fn blank(order: &Order) -> Result<Self, Failure> {
         Ok(Self {
             browser: Browser::launch(order)?,
             fps: order.fps,
             clock_ms: 1000.0,
-            sought_ms: 0.0,
+            next_frame: 0,
             drawn_ms: -1000.0 / order.fps,
         })
     }
@@ -76,17 +90,31 @@ impl Page {
         // The domain reports every animation, which is slow, and turning it off resets the rate.
         self.browser.call("Animation.disable", json!({}))?;
         self.browser.call("Animation.setPlaybackRate", stand_still)?;
-        // Frame 0 must not be the one that replaces the blank page.
-        self.screenshot()?;
         Ok(serde_json::from_value(loaded)?)
     }
 
-    pub fn seek(&mut self, frame: u32) -> Result<(), Failure> {
-        let seconds = f64::from(frame) / self.fps;
-        self.browser.activity = format!("at {seconds:.2} s");
-        self.sought_ms = seconds * 1000.0;
-        self.evaluate(&format!("__render.seek({seconds})"))?;
-        self.browser.finish_loading()
+    /// Moves the page through `frames`, which are later than the last, and reports on each. It is cheap:
+    /// nothing is drawn or decoded. The text is audited in those for which `audits` holds.
+    pub fn visit(
+        &mut self,
+        frames: Range<u32>,
+        with_prints: bool,
+        audits: impl Fn(u32) -> bool,
+    ) -> Result<Vec<Visit>, Failure> {
+        let mut visits = Vec::new();
+        while self.next_frame + STRIDE < frames.start {
+            self.next_frame += STRIDE;
+            self.evaluate(&format!("__render.playUntil({})", self.next_frame))?;
+        }
+        for start in frames.clone().step_by(STRIDE as usize) {
+            self.next_frame = frames.end.min(start + STRIDE);
+            self.browser.activity = format!("at {:.2} s", f64::from(start) / self.fps);
+            let stops: Vec<_> = (start..self.next_frame).map(|frame| (frame, audits(frame))).collect();
+            let reply = self.evaluate(&format!("__render.visit({}, {with_prints})", json!(stops)))?;
+            visits.extend(serde_json::from_value::<Vec<Visit>>(reply)?);
+            self.browser.finish_loading()?;
+        }
+        Ok(visits)
     }
 
     /// Waits for the pictures and styles that the page has asked for.
@@ -121,11 +149,12 @@ impl Page {
         Ok(())
     }
 
-    /// Draws the frame that was sought, and says whether anything on screen changed.
+    /// Draws the frame that was visited last, and says whether anything on screen changed.
     pub fn advance(&mut self) -> Result<bool, Failure> {
         // By the film's time, so that an animated picture is at the same point whichever frames were skipped.
-        self.clock_ms += self.sought_ms - self.drawn_ms;
-        self.drawn_ms = self.sought_ms;
+        let visited_ms = f64::from(self.next_frame - 1) / self.fps * 1000.0;
+        self.clock_ms += visited_ms - self.drawn_ms;
+        self.drawn_ms = visited_ms;
         self.draw()
     }
 

@@ -19,6 +19,7 @@ use super::{
     encoder::Encoder,
     keys::Keys,
     legibility::{self, Sighting},
+    page::{Page, Visit},
     report,
     stage::Stage,
 };
@@ -33,7 +34,6 @@ const CORES_A_BROWSER: usize = 2;
 const MAX_BROWSERS: usize = 6;
 /// Less is not worth starting a browser for.
 const LEAST_SEGMENTS_A_BROWSER: usize = 2;
-const FINGERPRINT: &str = "import('/_lib/fingerprint.js').then((page) => page.fingerprint())";
 
 pub struct Reel<'a> {
     pub order: &'a Order,
@@ -61,15 +61,9 @@ struct Pass {
 type Made = (u32, PathBuf, Pass);
 
 impl Reel<'_> {
-    /// `stage` is at the start.
-    pub fn make(&self, stage: Stage) -> Result<Picture, Failure> {
-        let segments = self.segments();
-        let family = cached(&Keys::new(self.order, self.started).family());
-        // Looking costs a pass through the page and a second browser, because a page need not look the
-        // same when it is wound back. So a first render does not look.
-        let looks = self.order.reuse && touch(&family);
-        let (scout, mut spare) = if looks { (Some(stage), None) } else { (None, Some(stage)) };
-
+    /// `stage` and `scout` are at the start.
+    pub fn make(&self, stage: Stage, scout: Option<Page>) -> Result<Picture, Failure> {
+        let (segments, mut spare) = (self.segments(), Some(stage));
         let (to_film, missing) = mpsc::channel();
         let missing = Mutex::new(missing);
         let next_missing = || missing.lock().ok()?.recv().ok();
@@ -89,7 +83,7 @@ impl Reel<'_> {
             Ok::<_, Failure>((made, frames_reused))
         })?;
         if self.order.reuse {
-            File::create(family)?;
+            File::create(family(self.order, self.started))?;
         }
 
         made.sort_by_key(|(start, ..)| *start);
@@ -101,13 +95,16 @@ impl Reel<'_> {
     /// Returns the segments that the cache has. Each other one goes to be filmed as soon as it is known.
     fn look_up(
         &self,
-        mut scout: Option<Stage>,
+        mut scout: Option<Page>,
         segments: &[Range<u32>],
         to_film: mpsc::Sender<Range<u32>>,
     ) -> Result<Vec<Made>, Failure> {
         let (mut keys, mut found) = (Keys::new(self.order, self.started), Vec::new());
         for frames in segments {
-            let pass = scout.as_mut().map(|stage| self.pass(stage, &mut keys, frames, None)).transpose()?;
+            let look = |page: &mut Page| {
+                self.visit(page, frames.clone()).map(|visits| self.pass(page, &mut keys, frames, visits))
+            };
+            let pass = scout.as_mut().map(look).transpose()?;
             let file =
                 pass.as_ref().and_then(|pass| pass.key.as_deref()).map(cached).filter(|file| touch(file));
             if let Some((file, pass)) = file.zip(pass) {
@@ -154,11 +151,15 @@ impl Reel<'_> {
         let folder = tempfile::tempdir_in(&self.order.scratch)?.keep();
         let mut encoder = Encoder::start(self.order, &folder)?;
         let mut keys = Keys::new(self.order, self.started);
-        let (mut passes, mut next) = (Vec::new(), 0);
+        let mut passes = Vec::new();
         for frames in segments {
-            skip(&mut stage, next..frames.start)?;
-            passes.push((frames.start, self.pass(&mut stage, &mut keys, &frames, Some(&mut encoder))?));
-            next = frames.end;
+            let mut visits = Vec::new();
+            for frame in frames.clone() {
+                visits.extend(self.visit(stage.page(), frame..frame + 1)?);
+                stage.shoot(&mut encoder, frame == frames.start)?;
+                self.advance(1);
+            }
+            passes.push((frames.start, self.pass(stage.page(), &mut keys, &frames, visits)));
         }
         // Nothing enters the cache until its capture has been checked.
         stage.verify()?;
@@ -175,32 +176,18 @@ impl Reel<'_> {
         passes.into_iter().enumerate().map(keep).collect()
     }
 
-    /// Steps through one segment, and films it if there is an encoder.
-    fn pass(
-        &self,
-        stage: &mut Stage,
-        keys: &mut Keys<'_>,
-        frames: &Range<u32>,
-        mut encoder: Option<&mut Encoder>,
-    ) -> Result<Pass, Failure> {
+    fn visit(&self, page: &mut Page, frames: Range<u32>) -> Result<Vec<Visit>, Failure> {
+        page.visit(frames, self.order.reuse, |frame| legibility::is_sampled(frame, self.order.fps))
+    }
+
+    /// Sums up the `visits` to a segment that `page` has just been through.
+    fn pass(&self, page: &Page, keys: &mut Keys<'_>, frames: &Range<u32>, visits: Vec<Visit>) -> Pass {
         let (mut prints, mut samples) = (Vec::new(), Vec::new());
-        for frame in frames.clone() {
-            stage.seek(frame)?;
-            if self.order.reuse {
-                prints.push(serde_json::from_value(stage.evaluate(FINGERPRINT)?)?);
-            }
-            if legibility::is_sampled(frame, self.order.fps) {
-                samples.push(legibility::sample(stage, frame, self.order.fps)?);
-            }
-            if let Some(encoder) = encoder.as_deref_mut() {
-                stage.shoot(encoder, frame == frames.start)?;
-                self.advance(1);
-            }
+        for (frame, Visit { print, sightings }) in frames.clone().zip(visits) {
+            prints.push(print);
+            samples.extend(sightings.map(|sightings| legibility::sample(sightings, frame, self.order.fps)));
         }
-        Ok(Pass {
-            key: self.order.reuse.then(|| keys.segment(frames, &prints, stage.page().files())),
-            samples,
-        })
+        Pass { key: self.order.reuse.then(|| keys.segment(frames, &prints, page.files())), samples }
     }
 
     pub fn advance(&self, frames: u32) {
@@ -213,9 +200,20 @@ pub fn segment_frames(fps: f64) -> u32 {
     (SEGMENT_SECONDS * fps).round() as u32
 }
 
-/// The page plays the frames between two seeks itself. In strides, so that none outlasts our patience.
-pub fn skip(stage: &mut Stage, frames: Range<u32>) -> Result<(), Failure> {
-    frames.step_by(30).try_for_each(|frame| stage.seek(frame))
+/// A page in which to look for cached segments. It takes a second browser, because a page need not look the
+/// same when it is wound back, so a first render has none.
+pub fn scout(order: &Order, started: SystemTime) -> Result<Option<Page>, Failure> {
+    if !order.reuse || !touch(&family(order, started)) {
+        return Ok(None);
+    }
+    let mut page = Page::blank(order)?;
+    page.load(order)?;
+    Ok(Some(page))
+}
+
+/// The file that says that a render like this one has filled the cache.
+fn family(order: &Order, started: SystemTime) -> PathBuf {
+    cached(&Keys::new(order, started).family())
 }
 
 pub fn joined<T>(worker: thread::ScopedJoinHandle<'_, Result<T, Failure>>) -> Result<T, Failure> {

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::{
     Failure,
-    footage::{Source, stand_in},
+    footage::{Copies, Source, stand_in},
     library,
 };
 use crate::{
@@ -28,12 +28,14 @@ pub const ORIGIN: &str = "http://localhost";
 const PRELUDE: &str = concat!(
     r#"<link rel="stylesheet" href="/_lib/page.css">"#,
     r#"<script src="/_lib/prelude.js"></script>"#,
+    r#"<script src="/_lib/video.js"></script>"#,
     r#"<script src="/_lib/hyperframes.js"></script>"#,
 );
 /// The runtime asks for this beside any page with captions, and does without.
 const OPTIONAL: &str = "caption-overrides.json";
-/// With this header, `web/footage.js` asks about a file instead of for it.
+/// With these headers, `web/video.js` asks about a file, or for one of its frames, instead of for the file.
 const ASKS_FOR_HEADER: &str = "footage-header";
+const ASKS_FOR_FRAME: &str = "footage-frame";
 /// Chromium drops the connection on a message of 100 MB, and Base64 adds a third.
 const MAX_BODY: u64 = 64 << 20;
 
@@ -42,6 +44,7 @@ pub struct Site {
     pub programs: Ffmpeg,
     page: ProjectPath,
     html: String,
+    copies: Copies,
     /// The project's files that the picture has depended on so far.
     pub files: BTreeSet<ProjectPath>,
 }
@@ -49,11 +52,23 @@ pub struct Site {
 impl Site {
     pub fn new(order: &Order) -> Result<Self, Failure> {
         let mut html = order.html.clone();
+        // A closed shadow root would hide a `<video>` from the check that refuses it. The first mode counts.
+        let roots = markup::tags(&order.html).filter(|tag| tag.attribute("shadowrootmode").is_some());
+        for tag in roots.collect::<Vec<_>>().into_iter().rev() {
+            html.insert_str(tag.span.start + "<".len() + tag.name.len(), " shadowrootmode=open");
+        }
         let first = markup::tags(&html).find(|tag| !matches!(tag.name.as_str(), "html" | "head"));
         html.insert_str(first.map_or(0, |tag| tag.span.start), PRELUDE);
         let root = Folder::open(Path::new(ROOT)).map_err(io::Error::other)?;
         let programs = Ffmpeg { ffmpeg: order.ffmpeg.ffmpeg.clone(), ffprobe: order.ffmpeg.ffprobe.clone() };
-        Ok(Self { root, programs, page: order.page.clone(), html, files: BTreeSet::new() })
+        Ok(Self {
+            root,
+            programs,
+            page: order.page.clone(),
+            html,
+            copies: Copies::new(order.fps),
+            files: BTreeSet::new(),
+        })
     }
 
     /// Probes the media that the page names, so that a hundred files do not use up its time to get ready.
@@ -114,8 +129,18 @@ impl Site {
         }
         // Even one that is absent, because adding it would change the picture.
         self.files.insert(path.clone());
-        let mut headers = paused["request"]["headers"].as_object().into_iter().flatten();
-        if headers.any(|(name, _)| name.eq_ignore_ascii_case(ASKS_FOR_HEADER)) {
+        let header = |wanted: &str| {
+            let mut headers = paused["request"]["headers"].as_object()?.iter();
+            headers.find(|(name, _)| name.eq_ignore_ascii_case(wanted))?.1.as_str()
+        };
+        if let Some(cue) = header(ASKS_FOR_FRAME) {
+            return response(
+                paused,
+                &path,
+                Cursor::new(self.copies.frame(&self.programs, path.clone(), cue)?),
+            );
+        }
+        if header(ASKS_FOR_HEADER).is_some() {
             let header = Source::open(&self.programs, &path)?.describe()?;
             return response(paused, &path, Cursor::new(header.to_string()));
         }

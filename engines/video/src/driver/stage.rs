@@ -1,6 +1,4 @@
-//! A loaded composition that can be moved to a frame and have that frame's pixels taken.
-
-use serde_json::Value;
+//! A loaded composition whose current frame can be shot.
 
 use super::{
     Failure,
@@ -10,10 +8,21 @@ use super::{
 };
 use crate::{Capture, protocol::Order};
 
-/// Where frames go, as BGRA pixels.
+#[derive(Clone, Copy)]
+pub enum Pixels {
+    Bgra,
+    /// In the film's coding.
+    Planes,
+}
+
+/// Where frames go.
 pub trait Film {
     /// Adds the frame that `fill` writes.
-    fn add(&mut self, fill: impl FnOnce(&mut [u8]) -> Result<(), Failure>) -> Result<(), Failure>;
+    fn add(
+        &mut self,
+        kind: Pixels,
+        fill: impl FnOnce(&mut [u8]) -> Result<(), Failure>,
+    ) -> Result<(), Failure>;
     /// Adds the last frame again.
     fn repeat(&mut self) -> Result<(), Failure>;
 }
@@ -32,22 +41,19 @@ impl Stage {
             Capture::Screenshots { .. } => Camera::screenshots(order.size),
         };
         let loaded = page.load(order)?;
+        // Frame 0 must not be the one that replaces the blank page.
+        page.screenshot()?;
         let footage = Footage::open(order, &mut page)?;
         Ok((Self { page, camera, footage }, loaded))
     }
 
-    /// Moves the page to `frame`, which is later than the last. It is cheap: nothing is drawn or decoded.
-    pub fn seek(&mut self, frame: u32) -> Result<(), Failure> {
-        self.page.seek(frame)
-    }
-
-    /// Draws the frame that was sought last and adds it to `film`. `is_first` says that the film has no
+    /// Draws the frame that was visited last and adds it to `film`. `is_first` says that the film has no
     /// frame to repeat.
     pub fn shoot(&mut self, film: &mut impl Film, is_first: bool) -> Result<(), Failure> {
         if let Some(footage) = &mut self.footage {
             footage.shoot(&mut self.page, &mut self.camera, film, is_first)
         } else if self.page.advance()? || is_first {
-            film.add(|pixels| self.camera.take(&mut self.page, pixels))
+            film.add(Pixels::Bgra, |pixels| self.camera.take(&mut self.page, pixels))
         } else {
             film.repeat()
         }
@@ -56,10 +62,6 @@ impl Stage {
     /// Makes sure that raw capture still sees what is on screen.
     pub fn verify(&mut self) -> Result<(), Failure> {
         self.camera.verify(&mut self.page)
-    }
-
-    pub fn evaluate(&mut self, expression: &str) -> Result<Value, Failure> {
-        self.page.evaluate(expression)
     }
 
     pub fn page(&mut self) -> &mut Page {

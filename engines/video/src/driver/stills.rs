@@ -5,9 +5,8 @@ use std::fs;
 use image::{RgbImage, imageops};
 
 use super::{
-    Failure, legibility,
-    reel::skip,
-    stage::{Film, Stage},
+    Failure, legibility, planes,
+    stage::{Film, Pixels, Stage},
 };
 use crate::{
     Size, TextFinding,
@@ -18,11 +17,21 @@ use crate::{
 /// Large enough to judge small text; a model shrinks anything much larger.
 const MAX_SIDE: u32 = 1280;
 
-struct Still(Vec<u8>);
+struct Still {
+    size: Size,
+    bgra: Vec<u8>,
+}
 
 impl Film for Still {
-    fn add(&mut self, fill: impl FnOnce(&mut [u8]) -> Result<(), Failure>) -> Result<(), Failure> {
-        fill(&mut self.0)
+    fn add(
+        &mut self,
+        kind: Pixels,
+        fill: impl FnOnce(&mut [u8]) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let Pixels::Planes = kind else { return fill(&mut self.bgra) };
+        let mut frame = vec![0; planes::bytes(self.size)];
+        fill(&mut frame)?;
+        Ok(planes::to_bgra(&frame, self.size, planes::FILM, &mut self.bgra)?)
     }
 
     fn repeat(&mut self) -> Result<(), Failure> {
@@ -41,19 +50,19 @@ pub fn draw(
     if let Some(late) = moments.iter().find(|&&moment| moment > seconds) {
         return Err(Failure::Page(format!("{late} s is past the end: the composition lasts {seconds:.2} s")));
     }
-    let (mut still, mut findings, mut next) = (Still(vec![0; order.size.pixels() * 4]), Vec::new(), 0);
+    let mut still = Still { size: order.size, bgra: vec![0; order.size.pixels() * 4] };
+    let (mut findings, mut next) = (Vec::new(), 0);
     for (number, moment) in moments.iter().enumerate() {
         let frame = ((moment * order.fps).round() as u32).min(frames - 1);
         if frame >= next {
-            skip(&mut stage, next..frame)?;
-            stage.seek(frame)?;
-            findings.extend(
-                legibility::sample(&mut stage, frame, order.fps)?.into_iter().map(|seen| seen.finding),
-            );
+            let visits = stage.page().visit(frame..frame + 1, false, |_| true)?;
+            let sightings = visits.into_iter().filter_map(|visit| visit.sightings).flatten().collect();
+            findings
+                .extend(legibility::sample(sightings, frame, order.fps).into_iter().map(|seen| seen.finding));
             stage.shoot(&mut still, true)?;
             next = frame + 1;
         }
-        let bytes = jpeg(&shrunk(&still.0, order.size)).map_err(std::io::Error::other)?;
+        let bytes = jpeg(&shrunk(&still.bgra, order.size)).map_err(std::io::Error::other)?;
         fs::write(order.scratch.join(still_name(number)), bytes)?;
     }
     stage.verify().map(|()| findings)

@@ -132,6 +132,38 @@ async fn what_leaves_no_trace_in_the_page_is_still_rendered_again() {
 }
 
 #[tokio::test]
+async fn a_variable_renders_again_only_the_scenes_that_can_show_it() {
+    let root = tempfile::tempdir().unwrap();
+    let declared = r##"<html data-composition-variables='[{"id": "word", "type": "string", "label": "Word", "default": "I"},
+        {"id": "tint", "type": "color", "label": "Tint", "default": "#f00"}]'>"##;
+    let body = r#"<p class="fill" data-start="0" data-duration="2" data-var-text="word"></p>
+        <div class="fill" data-start="2" data-duration="2"><div class="fill" style="background: var(--tint)"></div></div>"#;
+    let mut project = cached(Project::new(&page(4.0, body).replace("<html>", declared)), root.path());
+    project.render().await;
+    let before = project.frames();
+
+    project.job.variables.insert("word".into(), "MMMM".into());
+    assert_eq!(project.render().await.frames_reused, 60);
+    assert!(worst_difference(&before[..1], &project.frames()[..1]) > 2 * CODING_NOISE);
+    project.job.variables.insert("tint".into(), "#00f".into());
+    assert_eq!(project.render().await.frames_reused, 60);
+    assert_colour(&project.frames()[60], 80, 45, BLUE);
+}
+
+#[tokio::test]
+async fn a_style_sheet_that_a_script_adds_midway_is_waited_for() {
+    let root = tempfile::tempdir().unwrap();
+    let script = r#"<script>setTimeout(() => document.head.append(
+        Object.assign(document.createElement("link"), { rel: "stylesheet", href: "late.css" })), 150)</script>"#;
+    let project = cached(Project::new(&page(0.2, "<script></script>")), root.path());
+    project.render().await;
+    let project =
+        project.with("index.html", page(0.2, script)).with("late.css", "html body { background: #00f }");
+    project.render().await;
+    assert_colour(&project.frames()[5], 80, 45, BLUE);
+}
+
+#[tokio::test]
 async fn several_browsers_make_the_same_video_as_one() {
     let [one, mut three] = [(); 2].map(|()| write(Project::new(""), Edits::default()));
     three.job.browsers = Some(3);

@@ -212,16 +212,24 @@ async fn webm_with_alpha_shows_what_is_behind_it() {
 
 #[tokio::test]
 async fn blending_outside_the_browser_gives_the_browsers_picture() {
+    // Only the first is blended without leaving its planes.
+    for (place, matrix) in
+        [("left: -10px; top: 8px", "bt709"), ("left: -9px; top: 7px", "bt709"), ("", "smpte170m")]
+    {
+        compare_routes(place, matrix).await;
+    }
+}
+
+async fn compare_routes(place: &str, matrix: &str) {
     let html = |style| {
-        let video =
-            clip("a.mp4", &format!("left: -9px; top: 7px; border-radius: 30px; opacity: 0.8; {style}"));
+        let video = clip("a.mp4", &format!("{place}; border-radius: 30px; opacity: 0.8; {style}"));
         let caption = r#"<style>@keyframes in { from { translate: 60px; opacity: 0 } } body { background: #237 }</style>
             <p data-start="0.1" data-duration="0.3" style="position: fixed; top: 30px; background: #f008; animation: in 0.1s">Caption</p>"#;
         page(0.5, &(video + caption))
     };
     // Smooth but for one moving edge, so that the encoder's noise hides neither a wrong shade nor a wrong place.
     let ramps = "-f lavfi -i color=s=160x90:r=15:d=1,geq=lum='60+Y+90*gt(X,80+5*N)':cb=100+X/4:cr=140 -pix_fmt yuv420p";
-    let mut project = Project::new(&html("")).with_media("a.mp4", ramps);
+    let mut project = Project::new(&html("")).with_media("a.mp4", &format!("{ramps} -colorspace {matrix}"));
     project.job.quality = Quality::High;
     project.render().await;
     let blended = project.frames();
@@ -230,7 +238,10 @@ async fn blending_outside_the_browser_gives_the_browsers_picture() {
     for (number, (ours, theirs)) in blended.iter().zip(project.frames()).enumerate() {
         let differences = || ours.iter().zip(theirs.iter()).map(|(a, b)| u32::from(a.abs_diff(*b)));
         let (mean, worst) = (f64::from(differences().sum::<u32>()) / ours.len() as f64, differences().max());
-        assert!(mean < 1.5 && worst < Some(40), "frame {number} differs by {mean}, and at worst {worst:?}");
+        assert!(
+            mean < 1.5 && worst < Some(40),
+            "{place} {matrix}: frame {number} differs by {mean}, and at worst {worst:?}"
+        );
     }
 }
 
@@ -288,33 +299,39 @@ async fn footage_that_is_missing_unreadable_or_cut_short_fails_by_name() {
 }
 
 #[tokio::test]
-async fn copying_footage_into_a_canvas_fails_instead_of_drawing_nothing() {
-    let script = r#"<canvas></canvas><script>addEventListener("hf-seek", () =>
-        document.querySelector("canvas").getContext("2d").drawImage(document.querySelector("video"), 0, 0))</script>"#;
-    let project = Project::new(&page(0.2, &(clip("a.mp4", "") + script))).with_media("a.mp4", &numbered(10));
-    assert_says(&project.failure().await, "a.mp4 cannot be drawn into a canvas");
+async fn a_script_that_copies_footage_gets_the_frame_of_the_moment() {
+    let flat = "canvas.getContext('2d').drawImage(video, 0, 0, video.videoWidth, video.videoHeight)";
+    let bitmap = "seek.detail.waitUntil(createImageBitmap(video).then((bitmap) => canvas.getContext('2d').drawImage(bitmap, 0, 0)))";
+    let texture = "const gl = window.gl ??= canvas.getContext('webgl2', { preserveDrawingBuffer: true, antialias: false });
+        const texture = gl.createTexture();
+        gl.bindTexture(gl.TEXTURE_2D, texture);
+        gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, video);
+        gl.bindFramebuffer(gl.READ_FRAMEBUFFER, gl.createFramebuffer());
+        gl.framebufferTexture2D(gl.READ_FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0);
+        gl.blitFramebuffer(0, 0, 160, 90, 0, 0, 160, 90, gl.COLOR_BUFFER_BIT, gl.NEAREST)";
+    for copy in [flat, bitmap, texture] {
+        let body = format!(
+            r#"<video id="video" src="a.mp4" muted data-start="0" data-media-start="0.5" style="display: none"></video>
+            <canvas id="canvas" class="fill" width="160" height="90"></canvas>
+            <script>addEventListener("hf-seek", (seek) => {{ {copy} }})</script>"#
+        );
+        let project = Project::new(&page(0.3, &body)).with_media("a.mp4", &numbered(30));
+        project.render().await;
+        assert_eq!(numbers(&project), (15..24).collect::<Vec<_>>(), "{copy}");
+    }
 }
 
 #[tokio::test]
-async fn other_copies_and_nested_footage_fail_instead_of_showing_nothing() {
-    let copy = |call| {
-        format!(
-            r#"<script>addEventListener("hf-seek", (seek) => seek.detail.time > 0.1 && {call}(document.querySelector("video")))</script>"#
-        )
-    };
-    let nested = "in an iframe or a shadow root";
-    for (body, cause) in [
-        (copy("createImageBitmap"), "cannot be drawn into a canvas"),
-        (copy("new VideoFrame"), "cannot be drawn into a canvas"),
-        (
-            r#"<div><template shadowrootmode="open"><video src="a.mp4"></video></template></div>"#.into(),
-            nested,
-        ),
-        (r#"<iframe srcdoc="<video src='a.mp4'></video>"></iframe>"#.into(), nested),
-    ] {
-        let project =
-            Project::new(&page(0.2, &(clip("a.mp4", "") + &body))).with_media("a.mp4", &numbered(10));
-        assert_says(&project.failure().await, cause);
+async fn nested_footage_fails_instead_of_showing_nothing() {
+    let video = "<video src='a.mp4'></video>";
+    let declared = |mode| format!(r#"<div><template shadowrootmode="{mode}">{video}</template></div>"#);
+    let late = format!(
+        r#"<p id="host"></p><script>setTimeout(() => host.attachShadow({{ mode: "closed" }}).innerHTML = "{video}", 100)</script>"#
+    );
+    for body in [declared("open"), declared("closed"), late, format!(r#"<iframe srcdoc="{video}"></iframe>"#)]
+    {
+        let project = Project::new(&page(0.2, &body)).with_media("a.mp4", &numbered(10));
+        assert_says(&project.failure().await, "in an iframe or a shadow root");
     }
 }
 

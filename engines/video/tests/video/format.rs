@@ -249,13 +249,18 @@ async fn the_end_of_a_transition_is_announced_once_in_its_frame() {
 }
 
 #[tokio::test]
-async fn a_gif_plays_from_the_start_of_its_clip() {
-    let body = r#"<img class="fill" src="bar.gif" data-start="0.1" data-duration="1">"#;
+async fn an_animated_picture_plays_from_the_start_of_its_clip() {
     let bar = "-f lavfi -i color=s=160x90:r=10:d=0.3,format=gray,geq=lum=255*lt(X\\,40*(N+1))";
-    for (repeats, after) in [(0, [40, 80]), (-1, [120, 120])] {
-        let project = Project::new(&page(0.6, body)).with_media("bar.gif", &format!("{bar} -loop {repeats}"));
+    for (file, options, after) in [
+        ("bar.gif", "-loop 0", [40, 80]),
+        ("bar.gif", "-loop -1", [120, 120]),
+        ("bar.png", "-f apng -plays 0", [40, 80]),
+        ("bar.webp", "-lossless 1 -loop 1", [120, 120]),
+    ] {
+        let body = format!(r#"<img class="fill" src="{file}" data-start="0.1" data-duration="1">"#);
+        let project = Project::new(&page(0.6, &body)).with_media(file, &format!("{bar} {options}"));
         let expected = [0, 40, 80, 120, after[0], after[1]].map(|width| [width; 3]).concat();
-        assert_eq!(widths(&project).await, expected);
+        assert_eq!(widths(&project).await, expected, "{file}");
     }
 }
 

@@ -2,9 +2,13 @@
 
 use std::io;
 
-use yuv::{YuvPlanarImage, YuvRange, YuvStandardMatrix};
+use yuv::{YuvRange, YuvStandardMatrix};
 
-use crate::{Size, probe::Stream};
+use crate::{
+    Size,
+    driver::planes::{self, Coding},
+    probe::Stream,
+};
 
 /// HDR's paper white is 203 nits. Mobius leaves everything well below it alone and rolls off the rest,
 /// up to the 1000 nits that phones record.
@@ -13,7 +17,7 @@ const TONE_MAP: &str = "tonemap=mobius:param=0.5:peak=4.93:desat=0,";
 #[derive(Clone, Copy)]
 pub enum Conversion {
     /// ffmpeg hands over 4:2:0 planes, which we convert several times as fast as it does.
-    Planes(YuvRange, YuvStandardMatrix),
+    Planes(Coding),
     Done,
 }
 
@@ -52,7 +56,7 @@ impl Conversion {
         let is_subsampled = picture.pix_fmt.starts_with("yuv420") || picture.pix_fmt == "yuvj420p";
         if is_subsampled && !picture.has_alpha() && !is_enlarged {
             let format = if picture.pix_fmt == "yuvj420p" { "yuvj420p" } else { "yuv420p" };
-            return (format!("{unconverted},format={format}"), Self::Planes(range, matrix));
+            return (format!("{unconverted},format={format}"), Self::Planes((range, matrix)));
         }
         (format!("{scale}:flags=bicubic+accurate_rnd+full_chroma_int,format=bgra"), Self::Done)
     }
@@ -60,24 +64,17 @@ impl Conversion {
     /// The length of one frame as ffmpeg writes it.
     pub fn frame_bytes(self, size: Size) -> usize {
         match self {
-            Self::Planes(..) => {
-                size.pixels() + 2 * (size.width.div_ceil(2) * size.height.div_ceil(2)) as usize
-            }
+            Self::Planes(_) => planes::bytes(size),
             Self::Done => size.pixels() * 4,
         }
     }
 
-    pub fn finish(self, frame: &[u8], Size { width, height }: Size, bgra: &mut [u8]) -> io::Result<()> {
-        let Self::Planes(range, matrix) = self else {
+    pub fn finish(self, frame: &[u8], size: Size, bgra: &mut [u8]) -> io::Result<()> {
+        let Self::Planes(coding) = self else {
             bgra.copy_from_slice(frame);
             return Ok(());
         };
-        let (y_plane, chroma) = frame.split_at((width * height) as usize);
-        let (u_plane, v_plane) = chroma.split_at(chroma.len() / 2);
-        let (y_stride, u_stride, v_stride) = (width, width.div_ceil(2), width.div_ceil(2));
-        let planes =
-            YuvPlanarImage { y_plane, y_stride, u_plane, u_stride, v_plane, v_stride, width, height };
-        yuv::yuv420_to_bgra(&planes, bgra, width * 4, range, matrix).map_err(io::Error::other)
+        planes::to_bgra(frame, size, coding, bgra)
     }
 }
 

@@ -2,24 +2,33 @@
 
 use std::{
     fs::File,
-    io::{ErrorKind, Read},
+    io::{self, ErrorKind, Read},
     mem,
     os::unix::fs::FileExt,
     process::{Child, ChildStdout, Command, Stdio},
-    sync::Arc,
+    sync::{
+        Arc,
+        mpsc::{self, Receiver, Sender},
+    },
     thread,
 };
 
 use nix::fcntl::{FcntlArg, fcntl};
 
 use super::{colour::Conversion, source::Source};
-use crate::{Size, driver::Failure, programs::Ffmpeg};
+use crate::{
+    Size,
+    driver::{Failure, planes},
+    programs::Ffmpeg,
+};
 
 /// Containers round timestamps, WebM to the millisecond, and a position just short of one would show the
 /// frame before. Not a round number, so that no frame of a usual rate falls exactly on the edge.
 const NUDGE_SECONDS: f64 = 0.001_013_7;
 /// Further ahead than this, a new seek is quicker than reading on.
 const MAX_SKIPPED_FRAMES: f64 = 45.0;
+/// So that ffmpeg decodes on while the page is being drawn.
+const FRAMES_AHEAD: usize = 2;
 /// How ffmpeg words a file that was cut short, which it otherwise takes for the end.
 const TRUNCATED: [&str; 2] = ["partial file", "ended prematurely"];
 
@@ -37,13 +46,14 @@ pub struct Decoder {
     settings: Settings,
     conversion: Conversion,
     ffmpeg: Child,
-    output: ChildStdout,
+    /// Frames as they have been read, and the way back for their buffers.
+    ahead: Receiver<io::Result<Vec<u8>>>,
+    used: Sender<Vec<u8>>,
     log: File,
     /// The position of the first frame, and how many frames have been read after it.
     start: f64,
     steps: u32,
     frame: Vec<u8>,
-    previous: Vec<u8>,
 }
 
 impl Decoder {
@@ -62,7 +72,7 @@ impl Decoder {
             let outcome = decoder.read();
             let is_in_time = |first| first <= source.origin + position + NUDGE_SECONDS;
             if from <= 0.0 || (outcome.is_ok() && decoder.first_timestamp().is_some_and(is_in_time)) {
-                return outcome.map(|()| decoder);
+                return outcome.map(|_| decoder);
             }
             margin = margin * 4.0 + 1.0;
         }
@@ -79,15 +89,23 @@ impl Decoder {
         let mut changed = false;
         for _ in 0..ahead.round() as u32 {
             self.steps += 1;
-            self.read()?;
-            changed |= self.frame != self.previous;
+            changed |= self.read()?;
         }
         Ok(Some(changed))
     }
 
     /// Writes the current frame as BGRA.
-    pub fn pixels(&self, bgra: &mut [u8]) -> Result<(), Failure> {
-        Ok(self.conversion.finish(&self.frame, self.settings.size, bgra)?)
+    pub fn pixels(&self, bgra: &mut [u8]) -> io::Result<()> {
+        self.conversion.finish(&self.frame, self.settings.size, bgra)
+    }
+
+    /// The current frame, if it came as planes in the film's own coding.
+    pub fn planes(&self) -> Option<&[u8]> {
+        matches!(self.conversion, Conversion::Planes(planes::FILM)).then_some(&self.frame)
+    }
+
+    pub fn size(&self) -> Size {
+        self.settings.size
     }
 
     fn start(
@@ -136,35 +154,28 @@ impl Decoder {
         // Only for speed: a frame is fifty times the default size.
         let _ = fcntl(&output, FcntlArg::F_SETPIPE_SZ(1 << 20));
         let frame = vec![0; conversion.frame_bytes(settings.size)];
-        let (source, previous) = (source.clone(), frame.clone());
-        Ok(Self {
-            source,
-            settings,
-            conversion,
-            ffmpeg,
-            output,
-            log,
-            start: position,
-            steps: 0,
-            frame,
-            previous,
-        })
+        let (ahead, used) = read_ahead(output, frame.len());
+        let source = source.clone();
+        Ok(Self { source, settings, conversion, ffmpeg, ahead, used, log, start: position, steps: 0, frame })
     }
 
     fn position(&self) -> f64 {
         self.start + f64::from(self.steps) * self.settings.step
     }
 
-    fn read(&mut self) -> Result<(), Failure> {
-        mem::swap(&mut self.frame, &mut self.previous);
-        // The last frame repeats for ever, so any end is a failure.
-        let has_ended = match self.output.read_exact(&mut self.frame) {
-            Err(error) if error.kind() == ErrorKind::UnexpectedEof => true,
-            outcome => outcome.map(|()| false)?,
-        };
+    /// Takes the next frame, and says whether it differs from the last.
+    fn read(&mut self) -> Result<bool, Failure> {
+        let next = self.ahead.recv().map_err(io::Error::other)?;
         let log = self.log();
-        if !has_ended && !TRUNCATED.iter().any(|words| log.contains(words)) {
-            return Ok(());
+        match next {
+            Ok(frame) if !TRUNCATED.iter().any(|words| log.contains(words)) => {
+                let changed = frame != self.frame;
+                let _ = self.used.send(mem::replace(&mut self.frame, frame));
+                return Ok(changed);
+            }
+            Err(error) if error.kind() != ErrorKind::UnexpectedEof => return Err(error.into()),
+            // The last frame repeats for ever, so any end is a failure.
+            _ => {}
         }
         let complaint = log.lines().find(|line| !line.starts_with("frame:") && !line.starts_with("first="));
         let cause = complaint.and_then(|line| line.rsplit("] ").next()).unwrap_or("no frame came out");
@@ -183,6 +194,18 @@ impl Decoder {
         let length = self.log.read_at(&mut bytes, 0).unwrap_or(0);
         String::from_utf8_lossy(&bytes[..length]).into_owned()
     }
+}
+
+/// Starts a thread that fills each buffer that it is handed back.
+fn read_ahead(mut output: ChildStdout, length: usize) -> (Receiver<io::Result<Vec<u8>>>, Sender<Vec<u8>>) {
+    let ((filled, ahead), (used, empty)) = (mpsc::channel(), mpsc::channel());
+    let buffers = (0..FRAMES_AHEAD).map(move |_| vec![0; length]).chain(empty);
+    thread::spawn(move || {
+        buffers
+            .into_iter()
+            .try_for_each(|mut frame| filled.send(output.read_exact(&mut frame).map(|()| frame)))
+    });
+    (ahead, used)
 }
 
 impl Drop for Decoder {

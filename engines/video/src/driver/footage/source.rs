@@ -48,7 +48,7 @@ impl Source {
         picture.ok_or_else(|| Failure::NoPicture(self.path.to_string()))
     }
 
-    /// What `web/footage.js` needs to know.
+    /// What `web/video.js` needs to know.
     pub fn describe(&self) -> Result<Value, Failure> {
         let picture = self.picture()?;
         let (width, height) = picture.natural_size().map(|size| (size.width, size.height)).unzip();

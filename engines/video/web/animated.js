@@ -1,11 +1,18 @@
-/** Shows the right frame of each animated GIF in an `<img>`, which the browser would play on its own clock. */
+/** Shows the right frame of each animated picture in an `<img>`, which the browser would play on its own clock. */
 
 import { clipTime } from "./animations.js";
 
-const GIF = /^data:image\/gif|\.gif($|[?#])/i;
+/** How a file of each kind begins, if it may be animated. A file's name may lie about that. */
+const OPENINGS = Object.entries({
+  "image/gif": /^GIF8/,
+  "image/png": /^.PNG.*acTL/s,
+  "image/webp": /^RIFF.{4}WEBP.*ANIM/s,
+  "image/avif": /^.{4}ftypavis/s,
+});
+const OPENING_BYTES = 4096;
 
 /**
- * @typedef {object} Gif
+ * @typedef {object} Animated
  * @property {HTMLImageElement} image
  * @property {string} source
  * @property {ImageDecoder} decoder
@@ -14,15 +21,21 @@ const GIF = /^data:image\/gif|\.gif($|[?#])/i;
  * @property {number} shown
  */
 
-/** @type {Set<Gif>} */
-const gifs = new Set();
+/** @type {Set<Animated>} */
+const pictures = new Set();
 
-export async function openGifs() {
-  for (const image of [...document.images].filter(({ src }) => GIF.test(src))) {
-    const data = await (await fetch(image.src)).arrayBuffer();
-    // The name may lie about the format.
-    if (new TextDecoder().decode(data.slice(0, 3)) !== "GIF") continue;
-    const decoder = new ImageDecoder({ data, type: "image/gif" });
+/** @param {string} url */
+async function animatedType(url) {
+  const response = await fetch(url, { headers: { Range: `bytes=0-${OPENING_BYTES - 1}` } });
+  const opening = new TextDecoder("latin1").decode((await response.arrayBuffer()).slice(0, OPENING_BYTES));
+  return OPENINGS.find(([, pattern]) => pattern.test(opening))?.[0];
+}
+
+export async function openAnimated() {
+  for (const image of [...document.images].filter(({ src, currentSrc }) => src === currentSrc && /^(http|data):/.test(src))) {
+    const type = await animatedType(image.src);
+    if (!type) continue;
+    const decoder = new ImageDecoder({ data: await (await fetch(image.src)).arrayBuffer(), type });
     await Promise.all([decoder.tracks.ready, decoder.completed]);
     const { frameCount, repetitionCount } = /** @type {ImageTrack} */ (decoder.tracks.selectedTrack);
     const ends = [];
@@ -34,30 +47,30 @@ export async function openGifs() {
       frame.image.close();
     }
     if (ends.length < 2) decoder.close();
-    else gifs.add({ image, source: image.src, decoder, ends, plays: repetitionCount + 1, shown: -1 });
+    else pictures.add({ image, source: image.src, decoder, ends, plays: repetitionCount + 1, shown: -1 });
   }
 }
 
 /**
- * Like a CSS animation, a GIF counts from the start of its clip.
+ * Like a CSS animation, a picture counts from the start of its clip.
  *
  * @param {number} seconds
  */
-export async function placeGifs(seconds) {
-  for (const gif of gifs) {
-    const { image, decoder, ends, plays } = gif;
-    if (image.src !== gif.source) {
+export async function placeAnimated(seconds) {
+  for (const picture of pictures) {
+    const { image, decoder, ends, plays } = picture;
+    if (image.src !== picture.source) {
       // A script has put another picture there.
       image.removeAttribute("srcset");
-      gifs.delete(gif);
+      pictures.delete(picture);
       continue;
     }
     if (!image.checkVisibility({ visibilityProperty: true })) continue;
     const length = ends[ends.length - 1];
     const time = Math.min(Math.round(clipTime(image, seconds) * 1e6), length * plays - 1) % length;
     const frameIndex = ends.findIndex((end) => end > time);
-    if (frameIndex === gif.shown) continue;
-    gif.shown = frameIndex;
+    if (frameIndex === picture.shown) continue;
+    picture.shown = frameIndex;
     image.srcset = pictureOf((await decoder.decode({ frameIndex })).image);
   }
 }
