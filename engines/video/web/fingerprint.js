@@ -8,9 +8,10 @@
 const UNREADABLE = new Set(["canvas", "iframe", "object", "embed", "marquee"]);
 /** With these, a style sheet lets a hidden element change a visible one. */
 const REACHES_OUT = /:has\(|counter|anchor|list-item|-timeline|quote/;
+/** The attributes that list a composition's variables. */
+const VARIABLE_LISTS = ["data-composition-variables", "data-variable-values", "data-hf-css-vars"];
 /** With these, a style sheet could read a variable without naming it. */
-const READS_ANY_VARIABLE = /\[(style|data-composition-variables|data-variable-values)|attr\(|var\([^)]*\\/i;
-const VARIABLE_LISTS = ["data-composition-variables", "data-variable-values"];
+const READS_ANY_VARIABLE = new RegExp(String.raw`\[(style|${VARIABLE_LISTS.join("|")})|attr\(|var\([^)]*\\`, "i");
 const VISIBLE = { visibilityProperty: true };
 
 const last = { text: "", hash: "" };
@@ -44,8 +45,8 @@ class Holder {
     const names = [...element.style].filter((name) => name.startsWith("--"));
     this.variables = names.map((name) => [name, element.style.getPropertyValue(name)]);
     const stripped = this.variables.reduce(
-      (style, [name, value]) => style.replace(`${name}: ${value};`, ""),
-      element.getAttribute("style") ?? "",
+      (style, [name, value]) => style.replace(`${name}: ${value}; `, ""),
+      `${element.getAttribute("style")} `,
     );
     const others = attributes.filter(({ name }) => !VARIABLE_LISTS.includes(name));
     this.rest = others.flatMap(({ name, value }) => [name, name === "style" ? stripped : value]);

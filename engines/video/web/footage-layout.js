@@ -72,7 +72,9 @@ export function plainPlace(video, natural) {
   if (!x || !isAtRest(video) || readsBackdrop()) return null;
   const left = Math.round(Number(x) * (xUnit === "%" ? (box.width - width) / 100 : 1));
   const top = Math.round(Number(y) * (yUnit === "%" ? (box.height - height) / 100 : 1));
-  const covers = left <= 0 && top <= 0 && left + width >= box.width && top + height >= box.height;
+  const isFilled = left <= 0 && top <= 0 && left + width >= box.width && top + height >= box.height;
+  // Round corners are smoothed differently on a colour than on a picture.
+  const covers = isFilled && style.borderRadius === "0px";
   return { width, height, left, top, covers, corner: { x: box.x + left, y: box.y + top } };
 }
 

@@ -96,6 +96,8 @@ async function play(seconds) {
   // First, because a transition that this frame interrupts turns round from where it is now.
   seekTriggered(seconds);
   window.__player.renderSeek(seconds);
+  // The runtime sent `hf-seek` for this time while fonts and footage were still loading, and would not again.
+  if (seconds === 0) window.__hfReseekGpu(0);
   await window.__clock.runDue();
   refuseStrayAnime();
   const animations = document.getAnimations();

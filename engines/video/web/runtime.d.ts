@@ -19,6 +19,7 @@ interface Window {
     buildReady?: Record<string, unknown>;
     onSwallowed?: (event: { label: string; error: unknown }) => void;
   };
+  __hfReseekGpu(seconds: number): void;
   __renderReady?: boolean;
   __hfStartupError?: string;
   __player: { getDuration(): number; renderSeek(seconds: number): void };

@@ -38,14 +38,14 @@ pub struct Encoder {
 
 impl Encoder {
     /// Writes a file in `folder` for each segment's worth of frames.
-    pub fn start(order: &Order, folder: &Path) -> Result<Self, Failure> {
+    pub fn start(order: &Order, folder: &Path, has_footage: bool) -> Result<Self, Failure> {
         let (size, (rate, scale), alpha) = (order.size, fraction(order.fps), order.alpha);
         // A held frame is left out of the input and filled in by the `fps` filter, which copies nothing.
         let input = format!(
             "-f ivf -c:v rawvideo -probesize 32 -fpsprobesize 0 {COLOUR} -i - -vf fps={rate}/{scale}"
         );
         let (ffmpeg, mut stdin) =
-            Fed::start(order, &format!("{input} {COLOUR} {}", encoding(order, folder)))?;
+            Fed::start(order, &format!("{input} {COLOUR} {}", encoding(order, folder, has_footage)))?;
         stdin.write_all(&ivf_header(size, alpha, rate, scale))?;
         let (sender, frames) = mpsc::sync_channel(QUEUED_FRAMES);
         let (used, spare) = mpsc::channel();
@@ -96,7 +96,7 @@ impl Film for Encoder {
     }
 }
 
-fn encoding(order: &Order, folder: &Path) -> String {
+fn encoding(order: &Order, folder: &Path, has_footage: bool) -> String {
     if order.format == Format::Webm {
         let (speed, crf) = match order.quality {
             Quality::Draft => ("realtime -cpu-used 8", 36),
@@ -109,22 +109,22 @@ fn encoding(order: &Order, folder: &Path) -> String {
             file.display()
         );
     }
-    let (preset, crf, tuning) = match order.quality {
-        Quality::Draft => ("ultrafast", 26, ""),
-        // The cheap tools that ultrafast leaves off. With them it matches veryfast in size and picture on
-        // little over half the CPU. Below qpmin a still scene only gets larger.
-        Quality::Standard => ("ultrafast", 15, ":cabac=1:deblock=1:8x8dct=1:subme=1:qpmin=13:qcomp=0.8"),
+    // The cheap tools that ultrafast leaves off. With them it matches veryfast in size and picture on little
+    // over half the CPU. The narrow dead zone keeps grain.
+    const TOOLS: &str = "cabac=1:deblock=1:8x8dct=1:subme=1:deadzone-inter=14";
+    let (preset, tuning) = match order.quality {
+        Quality::Draft => ("ultrafast", "crf=26".to_owned()),
+        Quality::Standard if has_footage => ("ultrafast", format!("{TOOLS}:crf=13:qpmin=12:qcomp=0.8")),
+        // Drawn pictures have no noise for rate control to save bits on, and it takes a quarter of the time.
+        Quality::Standard => ("ultrafast", format!("{TOOLS}:qp=13")),
         // aq-mode 3 spends bits on dark gradients, where banding shows first.
-        Quality::High => ("medium", 13, ":aq-mode=3"),
+        Quality::High => ("medium", "crf=11:aq-mode=3".to_owned()),
     };
     // Each segment is one keyframe with its own headers and what follows it, so segments join by concatenation.
     let length = segment_frames(order.fps);
-    let x264 = format!("keyint={length}:scenecut=0:bframes=0:stitchable=1:repeat-headers=1{tuning}");
+    let x264 = format!("keyint={length}:scenecut=0:bframes=0:stitchable=1:repeat-headers=1:{tuning}");
     let at_every_keyframe = "-map 0 -f segment -segment_time 0.01 -segment_format h264";
-    format!(
-        "-c:v libx264 -preset {preset} -crf {crf} -x264-params {x264} {at_every_keyframe} {}/%d",
-        folder.display()
-    )
+    format!("-c:v libx264 -preset {preset} -x264-params {x264} {at_every_keyframe} {}/%d", folder.display())
 }
 
 fn feed(

@@ -149,7 +149,7 @@ impl Reel<'_> {
             return Ok(Vec::new());
         }
         let folder = tempfile::tempdir_in(&self.order.scratch)?.keep();
-        let mut encoder = Encoder::start(self.order, &folder)?;
+        let mut encoder = Encoder::start(self.order, &folder, stage.has_footage())?;
         let mut keys = Keys::new(self.order, self.started);
         let mut passes = Vec::new();
         for frames in segments {

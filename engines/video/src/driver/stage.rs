@@ -64,6 +64,10 @@ impl Stage {
         self.camera.verify(&mut self.page)
     }
 
+    pub fn has_footage(&self) -> bool {
+        self.footage.is_some()
+    }
+
     pub fn page(&mut self) -> &mut Page {
         &mut self.page
     }

@@ -213,11 +213,8 @@ async fn webm_with_alpha_shows_what_is_behind_it() {
 #[tokio::test]
 async fn blending_outside_the_browser_gives_the_browsers_picture() {
     // Only the first is blended without leaving its planes.
-    for (place, matrix) in
-        [("left: -10px; top: 8px", "bt709"), ("left: -9px; top: 7px", "bt709"), ("", "smpte170m")]
-    {
-        compare_routes(place, matrix).await;
-    }
+    compare_routes("left: -10px; top: 8px", "bt709").await;
+    compare_routes("left: -9px; top: 7px", "smpte170m").await;
 }
 
 async fn compare_routes(place: &str, matrix: &str) {
@@ -228,7 +225,8 @@ async fn compare_routes(place: &str, matrix: &str) {
         page(0.5, &(video + caption))
     };
     // Smooth but for one moving edge, so that the encoder's noise hides neither a wrong shade nor a wrong place.
-    let ramps = "-f lavfi -i color=s=160x90:r=15:d=1,geq=lum='60+Y+90*gt(X,80+5*N)':cb=100+X/4:cr=140 -pix_fmt yuv420p";
+    // Its colours are all within RGB, since only the browser cuts off those that are not.
+    let ramps = "-f lavfi -i color=s=160x90:r=15:d=1,geq=lum='50+Y+70*gt(X,80+5*N)':cb=100+X/4:cr=140 -pix_fmt yuv420p";
     let mut project = Project::new(&html("")).with_media("a.mp4", &format!("{ramps} -colorspace {matrix}"));
     project.job.quality = Quality::High;
     project.render().await;

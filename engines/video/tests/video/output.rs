@@ -40,6 +40,17 @@ async fn an_mp4_starts_fast_and_has_even_times_across_its_segments() {
 }
 
 #[tokio::test]
+async fn the_largest_size_renders_at_the_highest_rate() {
+    let corner = r#"<p style="position: fixed; right: 0; bottom: 0; margin: 0; width: 40px; height: 40px; background: red"></p>"#;
+    let html = page(0.05, corner).replace(r#""160""#, r#""3840""#).replace(r#""90""#, r#""2160""#);
+    let mut project = Project::new(&html);
+    project.job.fps = Some(60.0);
+    assert_eq!(project.render().await.capture, agentworks_video::Capture::Raw);
+    assert_eq!(project.probe("v", "width,height,r_frame_rate,nb_frames"), "3840,2160,60/1,3");
+    assert_colour(&project.frames()[2], 3820, 2140, RED);
+}
+
+#[tokio::test]
 async fn webm_has_sound_and_gif_has_none() {
     for (output, picture, sound) in [("video.WebM", "vp9", "opus"), ("video.gif", "gif", "")] {
         let project = project(output);
