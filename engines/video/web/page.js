@@ -39,7 +39,7 @@ export async function load() {
 }
 
 /**
- * Moves to each frame in turn, and reports on it.
+ * Moves to each frame in turn, from the one that is next, and reports on it.
  *
  * @param {[frame: number, audit: boolean][]} stops
  * @param {boolean} withPrints
@@ -47,8 +47,7 @@ export async function load() {
 export async function visit(stops, withPrints) {
   const reports = [];
   for (const [frame, audit] of stops) {
-    await playUntil(frame);
-    nextFrame++;
+    nextFrame = frame + 1;
     await inTime(settle(frame / fps), frame / fps);
     reports.push({ print: withPrints ? await fingerprint() : null, sightings: audit ? await auditText() : null });
   }

@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeSet,
+    mem,
     ops::Range,
     thread,
     time::{Duration, Instant},
@@ -24,6 +25,8 @@ use crate::{programs::Ffmpeg, protocol::Order};
 /// `web/page.js` gives up sooner, and says what it was waiting for.
 const MAX_WAIT: Duration = Duration::from_secs(45);
 const POLL: Duration = Duration::from_millis(15);
+/// A stride takes longer than a frame without waiting for anything, and an animation frame would only slow it.
+const STRIDE_POLL: Duration = Duration::from_millis(100);
 /// The most frames that the page goes through in one call, so that none outlasts our patience.
 const STRIDE: u32 = 30;
 /// Chromium ignores a frame that is not later than the one before.
@@ -102,19 +105,27 @@ impl Page {
         audits: impl Fn(u32) -> bool,
     ) -> Result<Vec<Visit>, Failure> {
         let mut visits = Vec::new();
-        while self.next_frame + STRIDE < frames.start {
-            self.next_frame += STRIDE;
-            self.evaluate(&format!("__render.playUntil({})", self.next_frame))?;
-        }
+        self.play_until(frames.start)?;
         for start in frames.clone().step_by(STRIDE as usize) {
             self.next_frame = frames.end.min(start + STRIDE);
             self.browser.activity = format!("at {:.2} s", f64::from(start) / self.fps);
             let stops: Vec<_> = (start..self.next_frame).map(|frame| (frame, audits(frame))).collect();
-            let reply = self.evaluate(&format!("__render.visit({}, {with_prints})", json!(stops)))?;
+            let call = format!("__render.visit({}, {with_prints})", json!(stops));
+            let reply = self.evaluate_after(&call, if stops.len() > 1 { STRIDE_POLL } else { POLL })?;
             visits.extend(serde_json::from_value::<Vec<Visit>>(reply)?);
             self.browser.finish_loading()?;
         }
         Ok(visits)
+    }
+
+    /// Has the page play the frames before `frame` that it has not been through.
+    pub fn play_until(&mut self, frame: u32) -> Result<(), Failure> {
+        while self.next_frame < frame {
+            self.browser.activity = format!("at {:.2} s", f64::from(self.next_frame) / self.fps);
+            self.next_frame = frame.min(self.next_frame + STRIDE);
+            self.evaluate_after(&format!("__render.playUntil({})", self.next_frame), STRIDE_POLL)?;
+        }
+        Ok(())
     }
 
     /// Waits for the pictures and styles that the page has asked for.
@@ -193,11 +204,16 @@ impl Page {
 
     /// Runs `expression` and awaits its value.
     pub fn evaluate(&mut self, expression: &str) -> Result<Value, Failure> {
+        self.evaluate_after(expression, POLL)
+    }
+
+    /// The same, with no animation frame for the page until `wait` has passed.
+    fn evaluate_after(&mut self, expression: &str, mut wait: Duration) -> Result<Value, Failure> {
         let parameters = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
         let call = self.browser.start("Runtime.evaluate", parameters)?;
         let started = Instant::now();
         let mut reply = loop {
-            if let Some(reply) = self.browser.poll(call, POLL)? {
+            if let Some(reply) = self.browser.poll(call, mem::replace(&mut wait, POLL))? {
                 break reply;
             }
             if started.elapsed() > MAX_WAIT {

@@ -57,6 +57,13 @@ struct Pass {
     samples: Vec<Vec<Sighting>>,
 }
 
+/// Work for a browser that films.
+enum Step {
+    /// Nothing before this frame will be filmed, so an idle browser can play up to it.
+    Approach(u32),
+    Film(Range<u32>),
+}
+
 /// A finished segment: its first frame, its file, and what passing through it showed.
 type Made = (u32, PathBuf, Pass);
 
@@ -64,14 +71,14 @@ impl Reel<'_> {
     /// `stage` and `scout` are at the start.
     pub fn make(&self, stage: Stage, scout: Option<Page>) -> Result<Picture, Failure> {
         let (segments, mut spare) = (self.segments(), Some(stage));
-        let (to_film, missing) = mpsc::channel();
-        let missing = Mutex::new(missing);
-        let next_missing = || missing.lock().ok()?.recv().ok();
+        let (to_film, steps) = mpsc::channel();
+        let steps = Mutex::new(steps);
+        let next_step = || steps.lock().ok()?.recv().ok();
         let (mut made, frames_reused) = thread::scope(|scope| {
             let workers: Vec<_> = (0..self.browsers(segments.len()))
                 .map(|_| {
                     let stage = spare.take();
-                    scope.spawn(move || self.film(stage, iter::from_fn(next_missing)))
+                    scope.spawn(move || self.film(stage, iter::from_fn(next_step)))
                 })
                 .collect();
             let mut made = self.look_up(scout, &segments, to_film)?;
@@ -97,9 +104,9 @@ impl Reel<'_> {
         &self,
         mut scout: Option<Page>,
         segments: &[Range<u32>],
-        to_film: mpsc::Sender<Range<u32>>,
+        to_film: mpsc::Sender<Step>,
     ) -> Result<Vec<Made>, Failure> {
-        let (mut keys, mut found) = (Keys::new(self.order, self.started), Vec::new());
+        let (mut keys, mut found, mut has_missed) = (Keys::new(self.order, self.started), Vec::new(), false);
         for frames in segments {
             let look = |page: &mut Page| {
                 self.visit(page, frames.clone()).map(|visits| self.pass(page, &mut keys, frames, visits))
@@ -107,12 +114,17 @@ impl Reel<'_> {
             let pass = scout.as_mut().map(look).transpose()?;
             let file =
                 pass.as_ref().and_then(|pass| pass.key.as_deref()).map(cached).filter(|file| touch(file));
-            if let Some((file, pass)) = file.zip(pass) {
+            let step = if let Some((file, pass)) = file.zip(pass) {
                 self.advance(frames.len() as u32);
                 found.push((frames.start, file, pass));
+                Step::Approach(frames.end)
             } else {
-                // The receiver outlives this function.
-                let _ = to_film.send(frames.clone());
+                has_missed = true;
+                Step::Film(frames.clone())
+            };
+            // After the first miss the browsers have better to do. The receiver outlives this function.
+            if !has_missed || matches!(step, Step::Film(_)) {
+                let _ = to_film.send(step);
             }
         }
         Ok(found)
@@ -134,25 +146,24 @@ impl Reel<'_> {
         self.order.browsers.unwrap_or(worthwhile).max(1)
     }
 
-    /// Films `segments`, which come in order, with one browser and one encoder.
-    fn film(
-        &self,
-        stage: Option<Stage>,
-        segments: impl Iterator<Item = Range<u32>>,
-    ) -> Result<Vec<Made>, Failure> {
+    /// Takes `steps`, which come in order, with one browser and one encoder.
+    fn film(&self, stage: Option<Stage>, steps: impl Iterator<Item = Step>) -> Result<Vec<Made>, Failure> {
         let mut stage = match stage {
             Some(stage) => stage,
             None => Stage::open(self.order, self.capture)?.0,
         };
-        let mut segments = segments.peekable();
-        if segments.peek().is_none() {
-            return Ok(Vec::new());
-        }
         let folder = tempfile::tempdir_in(&self.order.scratch)?.keep();
         let mut encoder = Encoder::start(self.order, &folder, stage.has_footage())?;
         let mut keys = Keys::new(self.order, self.started);
         let mut passes = Vec::new();
-        for frames in segments {
+        for step in steps {
+            let frames = match step {
+                Step::Approach(frame) => {
+                    stage.page().play_until(frame)?;
+                    continue;
+                }
+                Step::Film(frames) => frames,
+            };
             let mut visits = Vec::new();
             for frame in frames.clone() {
                 visits.extend(self.visit(stage.page(), frame..frame + 1)?);
@@ -160,6 +171,9 @@ impl Reel<'_> {
                 self.advance(1);
             }
             passes.push((frames.start, self.pass(stage.page(), &mut keys, &frames, visits)));
+        }
+        if passes.is_empty() {
+            return Ok(Vec::new());
         }
         // Nothing enters the cache until its capture has been checked.
         stage.verify()?;
