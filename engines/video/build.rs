@@ -9,7 +9,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-const RUNTIME: &str = "@hyperframes/core/dist/hyperframe.runtime.iife.js";
+const RUNTIME: &str = "hyperframes/dist/hyperframe.runtime.iife.js";
 const ANIME: &str = "animejs/dist/bundles/anime.umd.min.js";
 /// Fontsource packages, each with the names of its style sheets.
 const FONTS: &[(&str, &str)] = &[

@@ -6,8 +6,11 @@
 
 /** Their pixels are not in the DOM. */
 const UNREADABLE = new Set(["canvas", "iframe", "object", "embed", "marquee"]);
-/** With these, a style sheet lets a hidden element change a visible one. */
-const REACHES_OUT = /:has\(|counter|anchor|list-item|-timeline|quote/;
+/** With these, a style lets a hidden element change a visible one. */
+const REACHING_STYLES = [":has(", ":empty", "-within", "counter", "anchor", "list-item", "-timeline", "quote"];
+const REACHES_OUT_INLINE = REACHING_STYLES.map((word) => `[style*="${word}" i]`).join();
+/** These act outside a hidden element that holds them: on a list's numbers, a form's state or the whole page. */
+const ACTS_OUTSIDE = "li:not(:scope :is(ol, ul, menu) li), q, input, select, textarea, option, base, meta";
 /** The attributes that list a composition's variables. */
 const VARIABLE_LISTS = ["data-composition-variables", "data-variable-values", "data-hf-css-vars"];
 /** With these, a style sheet could read a variable without naming it. */
@@ -23,7 +26,8 @@ export async function fingerprint() {
   const seen = new Map();
   /** @type {unknown[]} */
   const parts = [styles, document.compatMode];
-  if (!describe(document.documentElement, !REACHES_OUT.test(styles), seen, parts)) return null;
+  const reachesOut = REACHING_STYLES.some((word) => styles.includes(word)) || document.querySelector(REACHES_OUT_INLINE);
+  if (!describe(document.documentElement, !reachesOut, seen, parts)) return null;
 
   for (const animation of document.getAnimations()) {
     const effect = /** @type {KeyframeEffect} */ (animation.effect);
@@ -103,8 +107,9 @@ function describe(element, maySkipHidden, seen, parts) {
   parts.push(element.localName, holdsVariables ? new Holder(element) : attributes());
   if (element.localName === "script" || element.localName === "style") return true;
 
-  const inSvg = element instanceof SVGElement;
-  if (maySkipHidden && !inSvg && isSealedOff(element)) {
+  // A picture may draw any of its parts, and with `dir="auto"` even hidden words set the direction.
+  const maySkip = maySkipHidden && !(element instanceof SVGElement) && !element.matches('bdi, [dir="auto"]');
+  if (maySkip && isSealedOff(element) && !element.querySelector(ACTS_OUTSIDE)) {
     // What has an id may be drawn elsewhere, by `<use>` or as a gradient, mask or filter.
     const shared = [...element.querySelectorAll("svg:has([id]), svg[id]")];
     return shared.every((svg) => describe(svg, false, seen, parts));
@@ -116,7 +121,7 @@ function describe(element, maySkipHidden, seen, parts) {
   parts.push(element.scrollLeft, element.scrollTop, element === document.activeElement);
   for (const child of element.childNodes) {
     if (child instanceof Text) parts.push({ text: child.data });
-    else if (child instanceof Element && !describe(child, maySkipHidden && !inSvg, seen, parts)) return false;
+    else if (child instanceof Element && !describe(child, maySkip, seen, parts)) return false;
   }
   parts.push(null);
   return true;

@@ -1,5 +1,7 @@
 /** Gets every font ready before the first frame: a hidden clip or a canvas asks for its font too late. */
 
+import { Refusal } from "./waiting.js";
+
 /** The families that HyperFrames supplies besides ours. There are too many to load unasked. */
 const SPARE_SHEET = `${location.origin}/_lib/spare-fonts.css`;
 /** HyperFrames sets these in Inter, so that they do not depend on the machine. */
@@ -25,8 +27,14 @@ export async function loadFonts() {
     else if (!words.includes(family)) unnamed.add(family);
   }
   const faces = [...document.fonts].filter((face) => !unnamed.has(plain(face.family)));
-  // A face may fail harmlessly, as `local()` does. A missing file has already failed the render.
   await Promise.allSettled(faces.map((face) => face.load()));
+  // A face with only `local()` may fail harmlessly. A missing file has already failed the render.
+  for (const face of faces.filter(({ status }) => status === "error")) {
+    const declared = own.filter((rule) => rule instanceof CSSFontFaceRule && familyOf(rule) === plain(face.family));
+    if (declared.length > 0 && declared.every((rule) => rule.cssText.includes("url("))) {
+      throw new Refusal(`The file of the font ${face.family} is not one that a browser can read. Use WOFF2, TTF or OTF.`);
+    }
+  }
 }
 
 /**

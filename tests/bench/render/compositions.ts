@@ -41,6 +41,8 @@ export const COMPOSITIONS: Composition[] = [
   { name: "shader", about: "3 s, WebGL", peer: USUAL, pages: own("shader") },
   { name: "photos", about: "4 s, pan and zoom", peer: USUAL, pages: own("photos"), media: { "photo-1.jpg": () => photo(1), "photo-2.jpg": () => photo(2) } },
   { name: "portrait", about: "4 s, 1080x1920", peer: USUAL, pages: own("portrait") },
+  { name: "dashboard", about: "6 s, SVG charts", peer: USUAL, pages: own("dashboard") },
+  { name: "lyrics", about: "6 s, moving type", peer: USUAL, pages: own("lyrics") },
 ];
 
 export function assemble(composition: Composition, folder: string): void {

@@ -12,9 +12,9 @@ pub enum Failure {
         "The page needs a file that cannot be read: {0}. Add the file, or correct the path, which is relative to the page"
     )]
     MissingFile(String),
-    #[error("The page asks for {0}, but a render has no network. Use a file in the project; {LIBRARY}")]
+    #[error("The page asks for {0}, but a render has no network. Use a file in the project. {LIBRARY}")]
     Remote(String),
-    #[error("The page asks for /_lib/{0}, which does not exist; {LIBRARY}")]
+    #[error("The page asks for /_lib/{0}, which does not exist. {LIBRARY}")]
     NotInLibrary(String),
     #[error("The page tried to leave for {0}. Remove the redirect or reload")]
     Navigated(String),
@@ -48,5 +48,5 @@ pub enum Failure {
     Json(#[from] serde_json::Error),
 }
 
-const LIBRARY: &str = "anime.js is at /_lib/anime.js, and Inter, Space Grotesk, Bricolage Grotesque, Fraunces and \
+const LIBRARY: &str = "GSAP and other libraries work as copies in the project. anime.js is at /_lib/anime.js, and Inter, Space Grotesk, Bricolage Grotesque, Fraunces and \
     JetBrains Mono work by name";

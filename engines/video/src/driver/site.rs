@@ -145,13 +145,32 @@ impl Site {
             return response(paused, &path, Cursor::new(header.to_string()));
         }
         match self.root.open_file(&path) {
-            Ok(file) => response(paused, &path, file),
+            Ok(mut file) => {
+                if paused["resourceType"] == "Image" {
+                    check_picture(&path, &mut file)?;
+                }
+                response(paused, &path, file)
+            }
             Err(_) if path.file_name() == OPTIONAL => {
                 Ok(json!({ "requestId": paused["requestId"], "responseCode": 404 }))
             }
             Err(error) => Err(Failure::MissingFile(error.to_string())),
         }
     }
+}
+
+/// A style's picture that cannot be shown is left out without a word, so the page cannot report it.
+fn check_picture(path: &ProjectPath, file: &mut impl Read) -> Result<(), Failure> {
+    use image::ImageFormat::{Avif, Bmp, Gif, Ico, Jpeg, Png, WebP};
+    let mut opening = Vec::new();
+    file.take(32).read_to_end(&mut opening)?;
+    let is_shown = matches!(image::guess_format(&opening), Ok(Avif | Bmp | Gif | Ico | Jpeg | Png | WebP))
+        || opening.get(4..11) == Some(b"ftypavi")
+        || path.stem_and_extension().1.eq_ignore_ascii_case("svg");
+    if is_shown {
+        return Ok(());
+    }
+    Err(Failure::Page(format!("{path} is not a picture that a browser can show. Use PNG, JPEG, WebP or SVG")))
 }
 
 fn response(paused: &Value, path: &ProjectPath, mut content: impl Read + Seek) -> Result<Value, Failure> {

@@ -132,6 +132,38 @@ async fn what_leaves_no_trace_in_the_page_is_still_rendered_again() {
 }
 
 #[tokio::test]
+async fn hidden_content_that_moves_what_is_shown_is_rendered_again() {
+    let hidden = "position: absolute; visibility: hidden";
+    for (body, before, after) in [
+        (format!(r#"<div dir="auto"><p style="{hidden}">EDIT</p><p>Hi</p></div>"#), "Hello", "مرحبا"),
+        (
+            format!(
+                r#"<p style="{hidden}; anchor-name: --a">EDIT</p><p style="position: absolute; left: anchor(--a right)">Hi"#
+            ),
+            "I",
+            "WWW",
+        ),
+        (format!(r#"<ol><div style="{hidden}">EDIT</div><li>Hi</ol>"#), "<li>", "<li><li><li>"),
+        (format!(r#"<style>:empty + p {{ color: red }}</style><i style="{hidden}">EDIT</i><p>Hi"#), "", "I"),
+        (
+            format!(
+                r#"<style>:invalid {{ color: red }}</style><form><i style="{hidden}"><input EDIT></i>Hi</form>"#
+            ),
+            "",
+            "required",
+        ),
+    ] {
+        let root = tempfile::tempdir().unwrap();
+        let project = cached(Project::new(&page(0.1, &body.replace("EDIT", before))), root.path());
+        project.render().await;
+        let frames = project.frames();
+        let project = project.with("index.html", page(0.1, &body.replace("EDIT", after)));
+        project.render().await;
+        assert!(worst_difference(&frames, &project.frames()) > 2 * CODING_NOISE, "{body}");
+    }
+}
+
+#[tokio::test]
 async fn a_variable_renders_again_only_the_scenes_that_can_show_it() {
     let root = tempfile::tempdir().unwrap();
     let declared = r##"<html data-composition-variables='[{"id": "word", "type": "string", "label": "Word", "default": "I"},

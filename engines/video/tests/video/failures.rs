@@ -68,6 +68,18 @@ async fn a_broken_picture_is_named() {
 }
 
 #[tokio::test]
+async fn a_broken_background_or_font_is_named() {
+    for (style, words) in [
+        ("p { background: url(bad.bin) }", "bad.bin is not a picture"),
+        ("@font-face { font-family: Brand; src: url(bad.bin) }", "the font Brand is not one"),
+    ] {
+        let project =
+            Project::new(&page(0.1, &format!("<style>{style}</style><p>Hi"))).with("bad.bin", "words");
+        assert_says(&project.failure().await, words);
+    }
+}
+
+#[tokio::test]
 async fn a_remote_address_is_named() {
     let url = "https://cdn.example.invalid/a.js";
     assert_fails(

@@ -265,6 +265,17 @@ async fn an_animated_picture_plays_from_the_start_of_its_clip() {
 }
 
 #[tokio::test]
+async fn motion_blur_smears_what_moves() {
+    let body = r#"<p id="box" style="position: fixed; top: 0; margin: 0; width: 20px; height: 40px; background: #fff"></p>
+        <script>__timelines.main = gsap.timeline({ paused: true }).to(box, { x: 140, duration: 0.15, ease: "none" })</script>"#;
+    let html =
+        page(0.2, &format!("{GSAP}{body}")).replace("data-start", r#"data-motion-blur="on" data-start"#);
+    let frame = frames(&with_gsap(0.2, "").with("index.html", html)).await.swap_remove(2);
+    let grey = (0..160).filter(|&x| (40..215).contains(&frame.get_pixel(x, 20)[1])).count();
+    assert!(grey > 15, "only {grey} pixels are smeared");
+}
+
+#[tokio::test]
 async fn a_host_needs_no_id_and_gives_the_root_its_length() {
     let body = r#"<div data-composition-src="./part.html" data-start="0.2" data-duration="0.5"></div>
         <script>__timelines.main = gsap.timeline({ paused: true })</script>"#;
