@@ -1,37 +1,102 @@
-//! Claude Code, as a warm process on two-way stream-json.
+//! Claude Code, locked down to our tools.
 
-mod account;
-mod process;
+mod stream;
 mod wire;
 
 use std::{
-    env,
-    fs::DirBuilder,
-    os::unix::fs::DirBuilderExt,
+    fs,
     path::{Path, PathBuf},
 };
 
-pub use account::{KeyTest, forget_sign_in, is_subscription_token, sign_in, test_key};
 use agentworks_sandbox::Sandbox;
-pub use process::Session;
+use secrecy::ExposeSecret;
+use serde_json::json;
 
-use crate::LaunchError;
+use crate::{
+    Credential, Launch, LaunchError, Provider, Service,
+    cli::{CONFIG, Cli, SignIn},
+    tools::{CALL_SECONDS, Grant, SERVER_NAME, TOKEN_VARIABLE},
+};
 
-const PROGRAM: &str = "/opt/claude";
-const CONFIG: &str = "/config";
+pub static PROVIDER: Provider = Provider {
+    id: "claude-code",
+    name: CLI.name,
+    services: &[Service::Anthropic],
+    steers: true,
+    keeps_own_tools: false,
+    cli: Some(&CLI),
+    start: |launch| Box::pin(stream::start(launch)),
+    start_in_terminal: None,
+};
 
-/// The CLI's executable: the one that `AGENTWORKS_CLAUDE` names, or `claude` on `PATH`.
-pub fn installed() -> Option<PathBuf> {
-    which::which(env::var_os("AGENTWORKS_CLAUDE").unwrap_or_else(|| "claude".into())).ok()
+const CLI: Cli = Cli {
+    name: "Claude Code",
+    command: "claude",
+    setting: "AGENTWORKS_CLAUDE",
+    install: "npm install -g @anthropic-ai/claude-code",
+    environment: &[
+        ("CLAUDE_CONFIG_DIR", CONFIG),
+        ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+        ("ENABLE_TOOL_SEARCH", "false"),
+        ("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1"),
+        ("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1"),
+        // The default retries a wrong key for three minutes.
+        ("CLAUDE_CODE_MAX_RETRIES", "2"),
+    ],
+    sign_in: Some(SignIn { arguments: &["auth", "login"], file: ".credentials.json" }),
+};
+
+const FLAGS: &[&[&str]] = &[
+    // No native tool, setting, hook, skill or MCP server but ours.
+    &["--tools", "", "--strict-mcp-config", "--setting-sources", ""],
+    &["--disable-slash-commands", "--restricted", "--permission-mode", "dontAsk"],
+    // Otherwise a resumed conversation keeps the prompt that it began with.
+    &["--system-prompt-snapshot", "off"],
+];
+
+/// All that is the same on every transport.
+struct Prepared {
+    sandbox: Sandbox,
+    program: PathBuf,
+    arguments: Vec<String>,
+    grant: Grant,
+    has_history: bool,
 }
 
-/// The CLI sees itself, its config folder and the network. It reaches a project only through our tools.
-fn sandbox(config_dir: &Path) -> Result<Sandbox, LaunchError> {
-    DirBuilder::new().recursive(true).mode(0o700).create(config_dir)?;
-    Ok(Sandbox::new()
-        .with_network()
-        .read_only(installed().ok_or(LaunchError::NotInstalled)?, PROGRAM)
-        .writable(config_dir, CONFIG)
-        .env("CLAUDE_CONFIG_DIR", CONFIG)
-        .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"))
+fn prepare(launch: &Launch) -> Result<Prepared, LaunchError> {
+    let Launch { config_dir, conversation, .. } = launch;
+    let grant = launch.tool_server.grant(launch.tools.clone());
+    let (mut sandbox, program) = CLI.sandbox(config_dir)?;
+    sandbox = sandbox.env(TOKEN_VARIABLE, &grant.token);
+    if let Credential::Key(key) = &launch.credential {
+        sandbox = sandbox.env("ANTHROPIC_API_KEY", key.secret.expose_secret());
+        if let Some(url) = &key.base_url {
+            sandbox = sandbox.env("ANTHROPIC_BASE_URL", url);
+        }
+    }
+
+    // In a file, because arguments are limited in size and visible to every user of the machine.
+    let prompt_file = format!("prompts/{conversation}.md");
+    fs::create_dir_all(config_dir.join("prompts"))?;
+    fs::write(config_dir.join(&prompt_file), &launch.system_prompt)?;
+
+    let headers = json!({"Authorization": format!("Bearer ${{{TOKEN_VARIABLE}}}")});
+    let tools = json!({"type": "http", "url": grant.url(), "timeout": CALL_SECONDS * 1000, "headers": headers});
+    // The CLI refuses to resume a conversation that it has not saved, and to start one that it has.
+    let has_history = transcript(config_dir, conversation).is_some();
+    let options = [
+        Some(("--system-prompt-file", format!("{CONFIG}/{prompt_file}"))),
+        Some(("--mcp-config", json!({"mcpServers": {SERVER_NAME: tools}}).to_string())),
+        Some(("--allowedTools", format!("mcp__{SERVER_NAME}"))),
+        Some((if has_history { "--resume" } else { "--session-id" }, conversation.clone())),
+        launch.model.clone().map(|model| ("--model", model)),
+    ];
+    let mut arguments: Vec<String> = FLAGS.concat().into_iter().map(String::from).collect();
+    arguments.extend(options.into_iter().flatten().flat_map(|(flag, value)| [flag.into(), value]));
+    Ok(Prepared { sandbox, program, arguments, grant, has_history })
+}
+
+fn transcript(config_dir: &Path, conversation: &str) -> Option<PathBuf> {
+    let folders = fs::read_dir(config_dir.join("projects")).ok()?.flatten();
+    folders.map(|folder| folder.path().join(format!("{conversation}.jsonl"))).find(|file| file.is_file())
 }

@@ -5,9 +5,7 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use crate::{Event, Failure, FailureKind};
-
-pub const TOOL_SERVER: &str = "app";
+use crate::{Event, Failure, FailureKind, tools::SERVER_NAME};
 
 #[derive(Debug, Default)]
 pub struct Wire {
@@ -30,14 +28,13 @@ impl Wire {
         json!({"type": "control_request", "request_id": Uuid::new_v4().to_string(), "request": request})
     }
 
-    pub fn read(&mut self, line: &str) -> Option<Event> {
-        let line: Value = serde_json::from_str(line).ok()?;
+    pub fn read(&mut self, line: &Value) -> Option<Event> {
         match line["type"].as_str()? {
             "stream_event" => line["event"]["delta"]["text"].as_str().map(|text| Event::Text(text.into())),
             "user" => self.undelivered.remove(line["uuid"].as_str()?).map(Event::Delivered),
-            "assistant" => self.assistant(&line),
-            "result" => Some(Event::Finished(self.result(&line))),
-            "system" if line["subtype"] == "init" => tools_failure(&line).map(|f| Event::Finished(Err(f))),
+            "assistant" => self.assistant(line),
+            "result" => Some(Event::Finished(self.result(line))),
+            "system" if line["subtype"] == "init" => tools_failure(line).map(|f| Event::Finished(Err(f))),
             _ => None,
         }
     }
@@ -77,7 +74,7 @@ impl Wire {
 
 /// Refused by our tool server, the CLI would carry on and answer with no tools at all.
 fn tools_failure(init: &Value) -> Option<Failure> {
-    let server = init["mcp_servers"].as_array()?.iter().find(|server| server["name"] == TOOL_SERVER);
+    let server = init["mcp_servers"].as_array()?.iter().find(|server| server["name"] == SERVER_NAME);
     let status = server.and_then(|server| server["status"].as_str()).unwrap_or("absent");
     (status != "connected")
         .then(|| Failure { kind: FailureKind::ToolsUnreachable, detail: format!("tool server {status}") })
@@ -96,14 +93,14 @@ mod tests {
             r#"{"type":"assistant","error":"rate_limit","message":{"content":[{"text":"model-x is busy"}]}}"#;
         let result = r#"{"type":"result","subtype":"success","is_error":true,"api_error_status":429,"result":"model-x"}"#;
         let failure = Failure { kind: FailureKind::RateLimit, detail: "rate_limit (HTTP 429)".into() };
-        assert_eq!([wire.read(notice), wire.read(result)], [None, Some(Event::Finished(Err(failure)))]);
+        assert_eq!([wire.read(&notice.parse().unwrap()), wire.read(&result.parse().unwrap())], [None, Some(Event::Finished(Err(failure)))]);
     }
 
     #[test]
     fn a_start_without_our_tools_is_a_failure() {
         let init = r#"{"type":"system","subtype":"init","mcp_servers":[{"name":"app","status":"failed"}]}"#;
         let failure = Failure { kind: FailureKind::ToolsUnreachable, detail: "tool server failed".into() };
-        assert_eq!(Wire::default().read(init), Some(Event::Finished(Err(failure))));
+        assert_eq!(Wire::default().read(&init.parse().unwrap()), Some(Event::Finished(Err(failure))));
     }
 
     proptest! {
@@ -112,8 +109,8 @@ mod tests {
         #[test]
         fn any_message_is_one_line_and_is_delivered_once(text in "(?s).{0,40}") {
             let mut wire = Wire::default();
-            let line = wire.message("m1", &text).to_string();
-            prop_assert!(!line.contains('\n'));
+            let line = wire.message("m1", &text);
+            prop_assert!(!line.to_string().contains('\n'));
             prop_assert_eq!([wire.read(&line), wire.read(&line)], [Some(Event::Delivered("m1".into())), None]);
         }
     }

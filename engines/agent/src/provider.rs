@@ -1,0 +1,124 @@
+//! The providers, and what it takes to start one.
+
+use std::{fs, io, path::{Path, PathBuf}};
+
+use agentworks_sandbox::{Sandbox, SandboxError};
+use futures::future::BoxFuture;
+
+use crate::{Key, Service, Session, ToolServer, Tools, acp, api, claude, cli::Cli, codex, pi};
+
+pub static PROVIDERS: [&Provider; 6] =
+    [&claude::PROVIDER, &codex::PROVIDER, &pi::PROVIDER, &api::PROVIDER, &acp::GEMINI, &acp::CURSOR];
+
+type Start = fn(Launch) -> BoxFuture<'static, Result<Box<dyn Session>, LaunchError>>;
+
+#[derive(Debug)]
+pub struct Provider {
+    pub id: &'static str,
+    pub name: &'static str,
+    /// Those whose keys it takes.
+    pub services: &'static [Service],
+    /// It takes a message while it works.
+    pub steers: bool,
+    /// It has tools of its own that cannot be switched off.
+    pub keeps_own_tools: bool,
+    /// `None` for the one that runs inside the server.
+    pub(crate) cli: Option<&'static Cli>,
+    pub(crate) start: Start,
+    pub(crate) start_in_terminal: Option<Start>,
+}
+
+#[derive(Debug)]
+pub enum Credential {
+    Key(Key),
+    /// The CLI's own sign-in, which lives in its config folder and which we never read.
+    CliLogin,
+}
+
+/// Shows a sandbox the project at `/project`.
+pub type ProjectMount = Box<dyn FnOnce(Sandbox) -> Sandbox + Send + Sync>;
+
+pub struct Launch {
+    /// The user's private folder for this provider, which their conversations share.
+    pub config_dir: PathBuf,
+    /// A private folder of the server's, for what need not outlast the session, such as a socket.
+    pub scratch_dir: PathBuf,
+    /// A UUID. Launching again with the same one continues the conversation.
+    pub conversation: String,
+    pub credential: Credential,
+    /// `None` leaves the choice to the provider.
+    pub model: Option<String>,
+    pub system_prompt: String,
+    pub tools: Tools,
+    pub tool_server: ToolServer,
+    /// Given only if the profile lets an agent keep tools of its own.
+    pub project: Option<ProjectMount>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LaunchError {
+    #[error("{name} is not installed on the server. Install it with: {install}")]
+    NotInstalled { name: &'static str, install: &'static str },
+    #[error("{0} has tools of its own that cannot be switched off, which this product does not allow")]
+    OwnTools(&'static str),
+    #[error("{name} has no {lacks}")]
+    Unsupported { name: &'static str, lacks: &'static str },
+    #[error(transparent)]
+    Sandbox(#[from] SandboxError),
+    #[error("The agent could not be prepared: {0}")]
+    Io(#[from] io::Error),
+}
+
+impl Provider {
+    pub fn named(id: &str) -> Option<&'static Self> {
+        PROVIDERS.into_iter().find(|provider| provider.id == id)
+    }
+
+    /// Each of its sessions is a process.
+    pub fn is_cli(&self) -> bool {
+        self.cli.is_some()
+    }
+
+    pub fn has_terminal(&self) -> bool {
+        self.start_in_terminal.is_some()
+    }
+
+    pub fn has_sign_in(&self) -> bool {
+        self.cli.is_some_and(|cli| cli.sign_in.is_some())
+    }
+
+    /// Whether it can run on this machine, and how to put it right if not.
+    pub async fn check(&self) -> Result<(), LaunchError> {
+        let Some(cli) = self.cli else { return Ok(()) };
+        cli.find()?;
+        Ok(Sandbox::check().await?)
+    }
+
+    /// Returns without waiting for the agent to be ready. What goes wrong after that is an event.
+    pub async fn start(&self, launch: Launch, in_terminal: bool) -> Result<Box<dyn Session>, LaunchError> {
+        if self.keeps_own_tools && launch.project.is_none() {
+            return Err(LaunchError::OwnTools(self.name));
+        }
+        let start = if in_terminal { self.start_in_terminal } else { Some(self.start) };
+        start.ok_or(LaunchError::Unsupported { name: self.name, lacks: "terminal" })?(launch).await
+    }
+
+    /// Runs the CLI's own sign-in on the caller's terminal, and returns whether it succeeded.
+    pub async fn sign_in(&self, config_dir: &Path) -> Result<bool, LaunchError> {
+        let (cli, sign_in) = self
+            .cli
+            .and_then(|cli| Some((cli, cli.sign_in.as_ref()?)))
+            .ok_or(LaunchError::Unsupported { name: self.name, lacks: "sign-in of its own. Give it a key" })?;
+        let (sandbox, program) = cli.sandbox(config_dir)?;
+        Ok(sandbox.with_terminal().spawn(program, sign_in.arguments).await?.wait().await?.success())
+    }
+
+    /// Deletes, unread, what the CLI's own sign-in stored. Conversations in the folder stay.
+    pub fn forget_sign_in(&self, config_dir: &Path) -> io::Result<()> {
+        let Some(sign_in) = self.cli.and_then(|cli| cli.sign_in.as_ref()) else { return Ok(()) };
+        match fs::remove_file(config_dir.join(sign_in.file)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            outcome => outcome,
+        }
+    }
+}
