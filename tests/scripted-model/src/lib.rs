@@ -1,42 +1,50 @@
-//! A stand-in for Anthropic's Messages API, on loopback, that answers from a script and keeps what it
-//! was asked. `POST /script` queues replies and `GET /requests` returns the requests so far.
+//! A stand-in for the model services, on loopback, that answers from a script and keeps what it was
+//! asked. `POST /script` queues replies and `GET /requests` returns the requests so far.
+
+mod answer;
+mod anthropic;
+mod chat;
+mod gemini;
+mod reply;
+mod responses;
+mod tools;
 
 use std::{
     collections::VecDeque,
-    convert::Infallible,
     io,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
 };
 
 use axum::{
     Json, Router,
-    extract::{DefaultBodyLimit, State},
+    extract::{DefaultBodyLimit, Path, State},
     http::{HeaderMap, StatusCode},
-    response::{IntoResponse, Response, Sse, sse},
-    routing::{get, post},
+    response::{IntoResponse, Response},
+    routing::{MethodRouter, get, post},
+    serve::ListenerExt,
 };
-use futures::{StreamExt, stream};
-use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::{net::TcpListener, sync::Notify};
+use tokio::{
+    net::{TcpListener, TcpStream},
+    sync::Notify,
+};
+
+use crate::answer::{Answer, Format};
+pub use crate::{
+    reply::{Refusal, Reply},
+    tools::{OfferedTool, offered_tools},
+};
 
 /// The only key that the server accepts.
 pub const KEY: &str = "sk-ant-api03-scripted-model-key";
-
-/// One reply: some text, then perhaps a tool call; or an HTTP error.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Reply {
-    pub text: Option<String>,
-    pub tool: Option<String>,
-    /// The tool is one of the CLI's own, so its name has no MCP prefix.
-    pub is_native: bool,
-    pub input: Value,
-    /// The pause before each word of the text.
-    pub word_delay_ms: u64,
-    pub status: Option<u16>,
-}
+/// The only model that it lists. It answers for any.
+pub const MODEL: &str = "scripted-model";
+/// In the message of every error.
+pub const ERROR_TEXT: &str = "scripted provider text";
+/// What every reply says that it used. The input includes the cached part.
+pub const INPUT_TOKENS: u64 = 14;
+pub const CACHED_TOKENS: u64 = 4;
+pub const OUTPUT_TOKENS: u64 = 10;
 
 #[derive(Debug, Default)]
 struct Script {
@@ -57,8 +65,12 @@ impl ScriptedModel {
         let listener = TcpListener::bind("127.0.0.1:0").await?;
         let model = Self { url: format!("http://{}", listener.local_addr()?), ..Self::default() };
         let routes = Router::new()
-            .route("/v1/messages", post(messages))
+            .route("/v1/messages", speaking(&anthropic::Messages))
+            .route("/v1/responses", speaking(&responses::Responses))
+            .route("/v1/chat/completions", speaking(&chat::Chat))
+            .route("/v1beta/models/{method}", post(gemini_method))
             .route("/v1/models", get(models))
+            .route("/v1beta/models", get(gemini_models))
             .route(
                 "/script",
                 post(async |State(model): State<Self>, Json(replies): Json<Vec<Reply>>| model.queue(replies)),
@@ -66,6 +78,7 @@ impl ScriptedModel {
             .route("/requests", get(async |State(model): State<Self>| Json(model.requests())))
             .layer(DefaultBodyLimit::disable())
             .with_state(model.clone());
+        let listener = listener.tap_io(|stream: &mut TcpStream| drop(stream.set_nodelay(true)));
         tokio::spawn(axum::serve(listener, routes).into_future());
         Ok(model)
     }
@@ -75,8 +88,30 @@ impl ScriptedModel {
         self.queued.notify_waiters();
     }
 
+    /// Forgets the replies that nobody has asked for yet.
+    pub fn clear(&self) {
+        self.script().replies.clear();
+    }
+
     pub fn requests(&self) -> Vec<Value> {
         self.script().requests.clone()
+    }
+
+    async fn respond(&self, format: &'static dyn Format, headers: &HeaderMap, request: Value) -> Response {
+        if !has_key(headers) {
+            return error(format, 401, None);
+        }
+        let number = {
+            let mut script = self.script();
+            script.requests.push(request.clone());
+            script.requests.len()
+        };
+        let reply = self.next_reply().await;
+        if let Some(status) = reply.status.or(reply.refusal.map(|refusal| format.status_of(refusal))) {
+            return error(format, status, reply.refusal);
+        }
+        let answer = Answer::new(reply, number, &request);
+        if request["stream"] == true { answer.streamed(format) } else { answer.whole(format) }
     }
 
     async fn next_reply(&self) -> Reply {
@@ -94,78 +129,50 @@ impl ScriptedModel {
     }
 }
 
-fn has_key(headers: &HeaderMap) -> bool {
-    headers.get("x-api-key").is_some_and(|key| key == KEY)
+fn speaking(format: &'static dyn Format) -> MethodRouter<ScriptedModel> {
+    post(async move |State(model): State<ScriptedModel>, headers: HeaderMap, Json(request): Json<Value>| {
+        model.respond(format, &headers, request).await
+    })
 }
 
-fn error(status: u16) -> Response {
-    let kind = match status {
-        401 => "authentication_error",
-        429 => "rate_limit_error",
-        _ => "api_error",
-    };
-    let body = json!({"type": "error", "error": {"type": kind, "message": "scripted provider text"}});
-    (StatusCode::from_u16(status).unwrap_or_default(), Json(body)).into_response()
-}
-
-async fn models(headers: HeaderMap) -> Response {
-    if has_key(&headers) { Json(json!({"data": [], "has_more": false})).into_response() } else { error(401) }
-}
-
-async fn messages(
+/// Gemini has in its address what the others have in the body, where it is put for tests to read.
+async fn gemini_method(
     State(model): State<ScriptedModel>,
+    Path(method): Path<String>,
     headers: HeaderMap,
-    Json(request): Json<Value>,
+    Json(mut request): Json<serde_json::Map<String, Value>>,
 ) -> Response {
-    if !has_key(&headers) {
-        return error(401);
-    }
-    let number = {
-        let mut script = model.script();
-        script.requests.push(request.clone());
-        script.requests.len()
+    let (name, stream) = match method.split_once(':') {
+        Some((name, "streamGenerateContent")) => (name, true),
+        Some((name, "generateContent")) => (name, false),
+        Some((_, "countTokens")) => return Json(json!({"totalTokens": INPUT_TOKENS})).into_response(),
+        _ => return error(&gemini::Gemini, 404, None),
     };
-    let reply = model.next_reply().await;
-    if let Some(status) = reply.status {
-        return error(status);
-    }
-    let pause = Duration::from_millis(reply.word_delay_ms);
-    let events = stream::iter(reply_events(reply, number, &request["model"])).then(move |event| async move {
-        if event["delta"]["type"] == "text_delta" && !pause.is_zero() {
-            tokio::time::sleep(pause).await;
-        }
-        let name = event["type"].as_str().unwrap_or_default();
-        Ok::<_, Infallible>(sse::Event::default().event(name).data(event.to_string()))
-    });
-    Sse::new(events).into_response()
+    request.extend([("model".into(), name.into()), ("stream".into(), stream.into())]);
+    model.respond(&gemini::Gemini, &headers, request.into()).await
 }
 
-fn reply_events(reply: Reply, number: usize, model: &Value) -> Vec<Value> {
-    let stop_reason = if reply.tool.is_some() { "tool_use" } else { "end_turn" };
-    let text = reply.text.map(|text| {
-        let words = text.split_inclusive(' ').map(|word| json!({"type": "text_delta", "text": word}));
-        (json!({"type": "text", "text": ""}), words.collect())
-    });
-    let tool = reply.tool.map(|name| {
-        let name = if reply.is_native { name } else { format!("mcp__app__{name}") };
-        let block = json!({"type": "tool_use", "id": format!("toolu_{number}"), "name": name, "input": {}});
-        (block, vec![json!({"type": "input_json_delta", "partial_json": reply.input.to_string()})])
-    });
+fn has_key(headers: &HeaderMap) -> bool {
+    let header = |name| headers.get(name)?.to_str().ok();
+    let bearer = header("authorization").and_then(|value| value.strip_prefix("Bearer "));
+    [header("x-api-key"), header("x-goog-api-key"), bearer].contains(&Some(KEY))
+}
 
-    let usage = json!({"input_tokens": 10, "output_tokens": 10});
-    let message = json!({
-        "id": format!("msg_{number}"), "type": "message", "role": "assistant", "model": model,
-        "content": [], "usage": usage,
+fn error(format: &dyn Format, status: u16, refusal: Option<Refusal>) -> Response {
+    (StatusCode::from_u16(status).unwrap_or_default(), Json(format.error(status, refusal))).into_response()
+}
+
+/// Anthropic and OpenAI share the address, so the entry has the fields of both.
+async fn models(headers: HeaderMap) -> Response {
+    let model = json!({
+        "id": MODEL, "type": "model", "display_name": MODEL, "created_at": "2026-01-01T00:00:00Z",
+        "object": "model", "created": 0, "owned_by": "tests",
     });
-    let mut events = vec![json!({"type": "message_start", "message": message})];
-    for (index, (block, deltas)) in text.into_iter().chain(tool).enumerate() {
-        events.push(json!({"type": "content_block_start", "index": index, "content_block": block}));
-        events.extend(
-            deltas.iter().map(|delta| json!({"type": "content_block_delta", "index": index, "delta": delta})),
-        );
-        events.push(json!({"type": "content_block_stop", "index": index}));
-    }
-    events.push(json!({"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage}));
-    events.push(json!({"type": "message_stop"}));
-    events
+    let list = json!({"object": "list", "data": [model], "has_more": false});
+    if has_key(&headers) { Json(list).into_response() } else { error(&anthropic::Messages, 401, None) }
+}
+
+async fn gemini_models(headers: HeaderMap) -> Response {
+    let list = json!({"models": [{"name": format!("models/{MODEL}")}]});
+    if has_key(&headers) { Json(list).into_response() } else { error(&gemini::Gemini, 400, None) }
 }
