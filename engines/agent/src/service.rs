@@ -91,7 +91,9 @@ impl Key {
                 .header("anthropic-version", "2023-06-01"),
             Service::OpenAi | Service::Compatible => client.get(format!("{url}/models")).bearer_auth(secret),
             Service::Google => client.get(format!("{url}/v1beta/models")).header("x-goog-api-key", secret),
-            Service::Cursor => return KeyTest::Inconclusive("Cursor tests a key only when it is used".into()),
+            Service::Cursor => {
+                return KeyTest::Inconclusive("Cursor tests a key only when it is used".into());
+            }
         };
         let Ok(response) = request.timeout(Duration::from_secs(10)).send().await else {
             return KeyTest::Inconclusive("the service could not be reached".into());
@@ -121,7 +123,11 @@ pub(crate) fn client() -> Result<&'static Client, &'static reqwest::Error> {
         #[expect(deprecated, reason = "the alternative, aws-lc, is a long C build")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         // A redirect would carry the key to another host.
-        Client::builder().redirect(redirect::Policy::none()).no_proxy().build()
+        Client::builder()
+            .redirect(redirect::Policy::none())
+            .no_proxy()
+            .connect_timeout(Duration::from_secs(4))
+            .build()
     });
     CLIENT.as_ref()
 }
@@ -133,7 +139,10 @@ mod tests {
     #[test]
     fn an_address_may_be_written_with_its_version_or_without() {
         for url in ["http://host:1", "http://host:1/", "http://host:1/v1", "http://host:1/v1/"] {
-            assert_eq!([Anthropic.normalise(url), Compatible.normalise(url)], ["http://host:1", "http://host:1/v1"]);
+            assert_eq!(
+                [Anthropic.normalise(url), Compatible.normalise(url)],
+                ["http://host:1", "http://host:1/v1"]
+            );
         }
         assert_eq!(Compatible.normalise("https://host/api/v4/chat/completions"), "https://host/api/v4");
     }

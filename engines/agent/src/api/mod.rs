@@ -1,12 +1,33 @@
-use crate::{LaunchError, Provider, Service};
+//! An agent inside the server, which calls a model's API itself and so needs no CLI.
+
+mod entry;
+mod history;
+mod model;
+mod problem;
+mod raw;
+mod request;
+mod session;
+mod shorten;
+mod turn;
+
+use std::io;
+
+use crate::{Provider, Service};
 
 pub static PROVIDER: Provider = Provider {
     id: "api",
-    name: "Direct API",
+    name: NAME,
     services: &[Service::Anthropic, Service::OpenAi, Service::Compatible],
     steers: true,
     keeps_own_tools: false,
     cli: None,
-    start: |_| Box::pin(async { Err(LaunchError::Unsupported { name: "Direct API", lacks: "adapter" }) }),
+    start: |launch| Box::pin(session::start(launch)),
     start_in_terminal: None,
 };
+
+const NAME: &str = "Direct API";
+
+/// For files, and for encoding a whole conversation: either would hold up other conversations' text.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> io::Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(io::Error::other)
+}
