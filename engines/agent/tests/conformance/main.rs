@@ -1,0 +1,63 @@
+//! What every provider must do, tried on the real CLIs against the scripted model.
+#![cfg(test)]
+
+mod answering;
+mod failing;
+mod harness;
+mod isolation;
+mod processes;
+mod resuming;
+mod steering;
+mod stopping;
+mod toolbox;
+
+use agentworks_agent::Service;
+
+use crate::harness::Subject;
+
+/// Makes a module of tests for a subject from the groups named. A provider has `service` for each service
+/// that it speaks to, `session` at least once, and with that `steering` if it steers.
+macro_rules! conformance {
+    ($name:ident: $subject:expr => $($group:ident),+) => {
+        mod $name {
+            use super::*;
+            $(conformance!(@$group $subject);)+
+        }
+    };
+    (@service $subject:expr) => {
+        conformance!(@tests $subject;
+            answering::an_answer_streams_and_its_usage_is_reported,
+            answering::the_model_gets_our_prompt_and_exactly_our_tools,
+            answering::a_tools_text_error_and_image_reach_the_model,
+            failing::a_refused_request_ends_the_turn_with_its_kind,
+            failing::an_answer_that_breaks_off_is_not_taken_for_whole
+        );
+    };
+    (@session $subject:expr) => {
+        conformance!(@tests $subject;
+            stopping::stop_ends_text_and_abandons_a_tool,
+            stopping::stop_straight_after_the_first_message_ends_the_turn,
+            resuming::a_conversation_resumes_after_a_kill_during_a_tool,
+            isolation::personal_configuration_stays_out_and_a_message_stays_text,
+            isolation::conversations_that_share_a_folder_stay_apart_and_store_no_key
+        );
+    };
+    (@steering $subject:expr) => {
+        conformance!(@tests $subject;
+            steering::a_steer_is_delivered_only_when_the_model_has_it,
+            steering::a_steer_at_any_moment_is_answered_once,
+            steering::stop_discards_a_steer_that_is_waiting
+        );
+    };
+    (@tests $subject:expr; $($module:ident::$test:ident),+) => {
+        $(#[tokio::test]
+        async fn $test() {
+            $module::$test($subject).await;
+        })+
+    };
+}
+
+conformance!(claude: Subject::new("claude-code", Service::Anthropic) => service, session, steering);
+conformance!(api_anthropic: Subject::new("api", Service::Anthropic) => service, session, steering);
+conformance!(api_openai: Subject::new("api", Service::OpenAi) => service, steering);
+conformance!(api_compatible: Subject::new("api", Service::Compatible) => service, session);
