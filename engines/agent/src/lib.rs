@@ -5,6 +5,8 @@ mod api;
 mod claude;
 mod cli;
 mod codex;
+mod driver;
+mod mailbox;
 mod pi;
 mod pipe;
 mod provider;

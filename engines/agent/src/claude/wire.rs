@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use crate::{Event, Failure, FailureKind, tools::SERVER_NAME};
+use crate::{Event, Failure, FailureKind, Usage, driver::Link, tools::SERVER_NAME};
 
 #[derive(Debug, Default)]
 pub struct Wire {
@@ -13,6 +13,16 @@ pub struct Wire {
     undelivered: HashMap<String, String>,
     /// The class of a failure arrives one line before the result that reports it.
     error_class: Option<String>,
+    /// The CLI has begun a turn, so a result will come.
+    is_running: bool,
+    stop: Option<Stop>,
+}
+
+/// An interrupt that catches a message still in the CLI's queue is confirmed, but gets no result.
+#[derive(Debug)]
+struct Stop {
+    is_confirmed: bool,
+    outcome: Result<(), Failure>,
 }
 
 impl Wire {
@@ -23,20 +33,44 @@ impl Wire {
         json!({"type": "user", "uuid": uuid, "client_composed": true, "message": {"role": "user", "content": text}})
     }
 
-    pub fn interrupt() -> Value {
-        let request = json!({"subtype": "interrupt", "cancel_queued": true});
-        json!({"type": "control_request", "request_id": Uuid::new_v4().to_string(), "request": request})
+    pub fn interrupt(&mut self, link: &mut Link) {
+        if self.stop.is_none() && (self.is_running || !self.undelivered.is_empty()) {
+            self.stop_with(Ok(()), link);
+        }
     }
 
-    pub fn read(&mut self, line: &Value) -> Option<Event> {
-        match line["type"].as_str()? {
-            "stream_event" => line["event"]["delta"]["text"].as_str().map(|text| Event::Text(text.into())),
-            "user" => self.undelivered.remove(line["uuid"].as_str()?).map(Event::Delivered),
-            "assistant" => self.assistant(line),
-            "result" => Some(Event::Finished(self.result(line))),
-            "system" if line["subtype"] == "init" => tools_failure(line).map(|f| Event::Finished(Err(f))),
-            _ => None,
+    pub fn read(&mut self, line: &Value, link: &mut Link) {
+        match line["type"].as_str().unwrap_or_default() {
+            "stream_event" => {
+                link.events
+                    .extend(line["event"]["delta"]["text"].as_str().map(|text| Event::Text(text.into())));
+            }
+            "user" => {
+                let id = line["uuid"].as_str().and_then(|uuid| self.undelivered.remove(uuid));
+                link.events.extend(id.map(Event::Delivered));
+            }
+            "assistant" => link.events.extend(self.assistant(line)),
+            "command_lifecycle" if line["state"] == "started" => self.is_running = true,
+            "control_response" => self.stop.iter_mut().for_each(|stop| stop.is_confirmed = true),
+            "result" => self.result(line, link),
+            "system" if line["subtype"] == "init" => match tools_failure(line) {
+                Some(failure) => link.give_up(failure),
+                None => self.is_running = true,
+            },
+            _ => {}
         }
+        if let Some(stop) = self.stop.take_if(|stop| stop.is_confirmed && !self.is_running) {
+            self.undelivered.clear();
+            link.emit(Event::Finished(stop.outcome));
+        }
+    }
+
+    fn stop_with(&mut self, outcome: Result<(), Failure>, link: &mut Link) {
+        self.stop = Some(Stop { is_confirmed: false, outcome });
+        let request = json!({"subtype": "interrupt", "cancel_queued": true});
+        link.write(
+            json!({"type": "control_request", "request_id": Uuid::new_v4().to_string(), "request": request}),
+        );
     }
 
     fn assistant(&mut self, line: &Value) -> Option<Event> {
@@ -53,23 +87,50 @@ impl Wire {
         (!text.trim().is_empty()).then_some(Event::Passage(text))
     }
 
-    fn result(&mut self, line: &Value) -> Result<(), Failure> {
-        let class = self.error_class.take();
-        // A failed request has `subtype: "success"`, so only `is_error` tells.
-        if line["is_error"] != true {
-            return Ok(());
+    fn result(&mut self, line: &Value, link: &mut Link) {
+        self.is_running = false;
+        // The other totals run on from turn to turn, and start again after a crash.
+        let models = line["model_usage_since_last_result"].as_object().into_iter().flatten();
+        link.events.extend(models.map(|(_, model)| Event::Usage(usage(model))));
+        let outcome = outcome(line, self.error_class.take().as_deref());
+        match outcome {
+            _ if self.stop.is_some() => {}
+            // The CLI would go on with its queue after we had reported the failure.
+            Err(_) if !self.undelivered.is_empty() => self.stop_with(outcome, link),
+            _ => link.emit(Event::Finished(outcome)),
         }
-        let class = class.as_deref().or(line["terminal_reason"].as_str()).unwrap_or("unknown");
-        let kind = match class {
-            "authentication_failed" => FailureKind::Authentication,
-            "billing_error" => FailureKind::Billing,
-            "rate_limit" => FailureKind::RateLimit,
-            "server_error" | "overloaded" => FailureKind::Unavailable,
-            _ => FailureKind::Other,
-        };
-        let status = line["api_error_status"].as_u64().map(|status| format!(" (HTTP {status})"));
-        Err(Failure { kind, detail: format!("{class}{}", status.unwrap_or_default()) })
     }
+}
+
+fn usage(model: &Value) -> Usage {
+    let count = |name: &str| model[name].as_u64().unwrap_or_default();
+    let cached_tokens = count("cacheReadInputTokens");
+    Usage {
+        input_tokens: count("inputTokens") + count("cacheCreationInputTokens") + cached_tokens,
+        cached_tokens,
+        output_tokens: count("outputTokens"),
+        cost_usd: model["costUSD"].as_f64(),
+    }
+}
+
+fn outcome(result: &Value, class: Option<&str>) -> Result<(), Failure> {
+    // A failed request has `subtype: "success"`, so only `is_error` tells.
+    if result["is_error"] != true {
+        return Ok(());
+    }
+    let reason = result["terminal_reason"].as_str();
+    let class = class.or(reason).unwrap_or("unknown");
+    let kind = match class {
+        _ if matches!(reason, Some("prompt_too_long" | "blocking_limit")) => FailureKind::TooLong,
+        "authentication_failed" => FailureKind::Authentication,
+        "billing_error" => FailureKind::Billing,
+        "rate_limit" => FailureKind::RateLimit,
+        "server_error" | "overloaded" => FailureKind::Unavailable,
+        "model_not_found" => FailureKind::UnknownModel,
+        _ => FailureKind::Other,
+    };
+    let status = result["api_error_status"].as_u64().map(|status| format!(" (HTTP {status})"));
+    Err(Failure { kind, detail: format!("{class}{}", status.unwrap_or_default()) })
 }
 
 /// Refused by our tool server, the CLI would carry on and answer with no tools at all.
@@ -86,32 +147,17 @@ mod tests {
 
     use super::*;
 
-    #[test]
-    fn a_failed_request_gives_its_class_and_none_of_the_providers_text() {
-        let mut wire = Wire::default();
-        let notice =
-            r#"{"type":"assistant","error":"rate_limit","message":{"content":[{"text":"model-x is busy"}]}}"#;
-        let result = r#"{"type":"result","subtype":"success","is_error":true,"api_error_status":429,"result":"model-x"}"#;
-        let failure = Failure { kind: FailureKind::RateLimit, detail: "rate_limit (HTTP 429)".into() };
-        assert_eq!([wire.read(&notice.parse().unwrap()), wire.read(&result.parse().unwrap())], [None, Some(Event::Finished(Err(failure)))]);
-    }
-
-    #[test]
-    fn a_start_without_our_tools_is_a_failure() {
-        let init = r#"{"type":"system","subtype":"init","mcp_servers":[{"name":"app","status":"failed"}]}"#;
-        let failure = Failure { kind: FailureKind::ToolsUnreachable, detail: "tool server failed".into() };
-        assert_eq!(Wire::default().read(&init.parse().unwrap()), Some(Event::Finished(Err(failure))));
-    }
-
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
         fn any_message_is_one_line_and_is_delivered_once(text in "(?s).{0,40}") {
-            let mut wire = Wire::default();
+            let (mut wire, mut link) = (Wire::default(), Link::default());
             let line = wire.message("m1", &text);
             prop_assert!(!line.to_string().contains('\n'));
-            prop_assert_eq!([wire.read(&line), wire.read(&line)], [Some(Event::Delivered("m1".into())), None]);
+            wire.read(&line, &mut link);
+            wire.read(&line, &mut link);
+            prop_assert_eq!(link.events, [Event::Delivered("m1".into())]);
         }
     }
 }

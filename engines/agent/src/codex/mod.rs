@@ -1,12 +1,81 @@
-use crate::{LaunchError, Provider, Service};
+//! Codex's app server, locked down to our tools.
+//!
+//! The tools go over the pipe, because with any MCP server Codex adds three tools of its own.
+
+mod catalog;
+mod failure;
+mod home;
+mod wire;
+
+use std::{
+    env::consts::ARCH,
+    path::{Path, PathBuf},
+};
+
+use secrecy::ExposeSecret;
+use serde_json::{Value, json};
+
+use self::{home::Home, wire::Wire};
+use crate::{
+    Credential, Launch, LaunchError, Provider, Service, Session,
+    cli::{CONFIG, Cli, PROJECT, SignIn},
+    driver::drive,
+    pipe::Pipe,
+};
 
 pub static PROVIDER: Provider = Provider {
     id: "codex",
-    name: "Codex",
+    name: CLI.name,
     services: &[Service::OpenAi],
     steers: true,
     keeps_own_tools: false,
-    cli: None,
-    start: |_| Box::pin(async { Err(LaunchError::Unsupported { name: "Codex", lacks: "adapter" }) }),
+    cli: Some(&CLI),
+    start: |launch| Box::pin(start(launch)),
     start_in_terminal: None,
 };
+
+const CLI: Cli = Cli {
+    name: "Codex",
+    command: "codex",
+    setting: "AGENTWORKS_CODEX",
+    install: "npm install -g @openai/codex",
+    environment: &[("CODEX_HOME", CONFIG)],
+    // The other way needs a browser on the server.
+    sign_in: Some(SignIn { arguments: &["login", "--device-auth"], file: home::SIGN_IN }),
+};
+
+async fn start(launch: Launch) -> Result<Box<dyn Session>, LaunchError> {
+    let (sandbox, launcher) = CLI.sandbox(&launch.config_dir)?;
+    let program = native_program(&launcher).unwrap_or(launcher);
+    let catalog = catalog::prepare(&sandbox, &program, &launch.config_dir).await?;
+    let tools = launch.tools.definitions.iter().map(|tool| {
+        json!({"type": "function", "name": tool.name, "description": tool.description, "inputSchema": tool.input_schema})
+    });
+    let home = Home::prepare(&launch, &catalog, tools.collect::<Value>())?;
+    let mut sandbox = sandbox.env("CODEX_HOME", &home.inside);
+    if let Credential::Key(key) = &launch.credential {
+        sandbox = sandbox.env(home::KEY_VARIABLE, key.secret.expose_secret());
+    }
+    let pipe = Pipe::new(CLI.name, sandbox.spawn(program, ["app-server"]).await?)?;
+
+    let settings = json!({
+        "cwd": PROJECT, "approvalPolicy": "never", "sandbox": "read-only",
+        "modelProvider": home.provider, "model": launch.model, "baseInstructions": launch.system_prompt,
+    });
+    let has_history = home.thread.is_some();
+    Ok(drive(pipe, Wire::new(home, settings, launch.tools), has_history))
+}
+
+/// The npm command only starts Node.js to find this.
+fn native_program(launcher: &Path) -> Option<PathBuf> {
+    let package =
+        format!("node_modules/@openai/codex-linux-{}", if ARCH == "x86_64" { "x64" } else { "arm64" });
+    let program = format!("{package}/vendor/{ARCH}-unknown-linux-musl/bin/codex");
+    let is_script = launcher.extension().is_some_and(|extension| extension == "js");
+    // The sandbox shows the outermost `node_modules`, and nothing above it.
+    let shown = launcher.ancestors().filter(|folder| is_script && folder.ends_with("node_modules")).last()?;
+    launcher
+        .ancestors()
+        .map(|folder| folder.join(&program))
+        .find(|file| file.starts_with(shown) && file.is_file())
+}

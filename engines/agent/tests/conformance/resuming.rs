@@ -30,7 +30,6 @@ pub async fn a_conversation_resumes_after_a_kill_during_a_tool(subject: Subject)
 
     // A product can change between two sessions of a conversation.
     conversation.prompt = "You are the pilot of the ferry.".into();
-    conversation.toolbox.names = vec!["echo", "hold", "sail"];
     let mut agent = conversation.start().await;
     assert!(agent.session.has_history());
     conversation.exchange(&mut agent, "What was it?", "A fish.").await;
@@ -45,4 +44,12 @@ pub async fn a_conversation_resumes_after_a_kill_during_a_tool(subject: Subject)
     let processes = Process::using(conversation.folder.path());
     drop(agent);
     eventually("dropping leaves no process", || !processes.iter().any(Process::is_running)).await;
+
+    // With other tools an agent may have to start afresh, but then it must say so.
+    conversation.toolbox.names = vec!["echo", "sail"];
+    let mut agent = conversation.start().await;
+    let has_history = agent.session.has_history();
+    conversation.exchange(&mut agent, "And again?", "The same.").await;
+    assert_eq!(conversation.last_request().contains("A fish."), has_history);
+    assert_offers_its_tools(&conversation);
 }

@@ -1,0 +1,77 @@
+//! Codex's folder for one conversation.
+//!
+//! Codex loads whatever servers and instructions its folder holds, and no switch stops that. So each
+//! conversation has a folder that only we write to, and shares nothing but the sign-in.
+
+use std::{fs, io, os::unix::fs::symlink, path::PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::{Credential, Launch, cli::CONFIG};
+
+pub const SIGN_IN: &str = "auth.json";
+pub const KEY_VARIABLE: &str = "MODEL_KEY";
+
+pub struct Home {
+    /// Its path in the sandbox.
+    pub inside: String,
+    /// The name of the model service in Codex's settings.
+    pub provider: &'static str,
+    pub lacks_sign_in: bool,
+    /// The thread that holds the conversation so far.
+    pub thread: Option<String>,
+    pub tools: Value,
+    record: PathBuf,
+}
+
+impl Home {
+    pub fn prepare(launch: &Launch, catalog: &str, tools: Value) -> io::Result<Self> {
+        let name = format!("conversations/{}", launch.conversation);
+        let folder = launch.config_dir.join(&name);
+        fs::create_dir_all(&folder)?;
+        // A JSON string is a TOML string too.
+        let mut config = format!("model_catalog_json = {}\n{}", json!(catalog), include_str!("config.toml"));
+        let _ = fs::remove_file(folder.join(SIGN_IN));
+        let (provider, lacks_sign_in) = match &launch.credential {
+            Credential::Key(key) => {
+                // The two kinds of retry multiply, by default to half a minute.
+                config += &format!(
+                    "[model_providers.keyed]\nname = \"keyed\"\nbase_url = {}\nenv_key = \"{KEY_VARIABLE}\"\n\
+                     request_max_retries = 0\nstream_max_retries = 2\n",
+                    json!(key.url())
+                );
+                ("keyed", false)
+            }
+            Credential::CliLogin => {
+                symlink(format!("../../{SIGN_IN}"), folder.join(SIGN_IN))?;
+                ("openai", !launch.config_dir.join(SIGN_IN).exists())
+            }
+        };
+        fs::write(folder.join("config.toml"), format!("model_provider = \"{provider}\"\n{config}"))?;
+
+        let record = folder.join("thread.json");
+        let saved: Option<Value> =
+            fs::read(&record).ok().and_then(|saved| serde_json::from_slice(&saved).ok());
+        // A thread keeps the tools that it began with, so other tools need a new one.
+        let saved = saved.filter(|saved| saved["tools"] == tools);
+        let thread = saved.and_then(|saved| Some(saved["id"].as_str()?.to_owned()));
+        Ok(Self { inside: format!("{CONFIG}/{name}"), provider, lacks_sign_in, thread, tools, record })
+    }
+
+    /// Not before the thread has a message, for Codex does not save an empty one.
+    pub fn remember(&mut self, thread: &str) {
+        if self.thread.is_none() {
+            self.thread = Some(thread.into());
+            if let Err(error) =
+                fs::write(&self.record, json!({"id": thread, "tools": self.tools}).to_string())
+            {
+                tracing::warn!(%error, "Codex's thread was not recorded, so it will not be resumed");
+            }
+        }
+    }
+
+    /// So that a thread which cannot be resumed fails only once.
+    pub fn forget(&self) {
+        let _ = fs::remove_file(&self.record);
+    }
+}
