@@ -1,14 +1,24 @@
 //! The providers, and what it takes to start one.
 
-use std::{fs, io, path::{Path, PathBuf}};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use agentworks_sandbox::{Sandbox, SandboxError};
 use futures::future::BoxFuture;
 
 use crate::{Key, Service, Session, ToolServer, Tools, acp, api, claude, cli::Cli, codex, pi};
 
-pub static PROVIDERS: [&Provider; 6] =
-    [&claude::PROVIDER, &codex::PROVIDER, &pi::PROVIDER, &api::PROVIDER, &acp::GEMINI, &acp::CURSOR];
+pub static PROVIDERS: [&Provider; 7] = [
+    &claude::PROVIDER,
+    &codex::PROVIDER,
+    &pi::PROVIDER,
+    &api::PROVIDER,
+    &acp::GEMINI,
+    &acp::CURSOR,
+    &acp::OTHER,
+];
 
 type Start = fn(Launch) -> BoxFuture<'static, Result<Box<dyn Session>, LaunchError>>;
 
@@ -105,10 +115,11 @@ impl Provider {
 
     /// Runs the CLI's own sign-in on the caller's terminal, and returns whether it succeeded.
     pub async fn sign_in(&self, config_dir: &Path) -> Result<bool, LaunchError> {
-        let (cli, sign_in) = self
-            .cli
-            .and_then(|cli| Some((cli, cli.sign_in.as_ref()?)))
-            .ok_or(LaunchError::Unsupported { name: self.name, lacks: "sign-in of its own. Give it a key" })?;
+        let (cli, sign_in) =
+            self.cli.and_then(|cli| Some((cli, cli.sign_in.as_ref()?))).ok_or(LaunchError::Unsupported {
+                name: self.name,
+                lacks: "sign-in of its own. Give it a key",
+            })?;
         let (sandbox, program) = cli.sandbox(config_dir)?;
         Ok(sandbox.with_terminal().spawn(program, sign_in.arguments).await?.wait().await?.success())
     }

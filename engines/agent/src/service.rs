@@ -122,11 +122,15 @@ pub(crate) fn client() -> Result<&'static Client, &'static reqwest::Error> {
         // An error here only means that a provider is installed already.
         #[expect(deprecated, reason = "the alternative, aws-lc, is a long C build")]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        // A redirect would carry the key to another host.
         Client::builder()
+            // A redirect would carry the key to another host.
             .redirect(redirect::Policy::none())
             .no_proxy()
             .connect_timeout(Duration::from_secs(4))
+            // With HTTP/2 all replies share one connection, and those past its limit wait for others to end.
+            .http1_only()
+            // A compressor holds words back.
+            .no_gzip()
             .build()
     });
     CLIENT.as_ref()

@@ -4,7 +4,8 @@ use std::{
     collections::HashMap,
     io,
     net::Ipv4Addr,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+    time::Instant,
 };
 
 use axum::{
@@ -28,7 +29,10 @@ use rmcp::{
     },
 };
 use serde_json::{Map, Value};
-use tokio::net::{TcpListener, TcpStream};
+use tokio::{
+    net::{TcpListener, TcpStream},
+    sync::Notify,
+};
 use uuid::Uuid;
 
 /// The name under which a CLI knows our MCP server.
@@ -73,26 +77,35 @@ pub struct Tools {
 #[derive(Clone)]
 pub struct ToolServer {
     url: Arc<str>,
-    grants: Arc<Mutex<HashMap<String, Tools>>>,
+    grants: Arc<Mutex<HashMap<String, (Tools, Arc<Notify>, Listed)>>>,
 }
 
 /// A token that opens one conversation's tools until this is dropped.
 pub(crate) struct Grant {
     server: ToolServer,
     pub token: String,
+    /// Told of each request that bears the token.
+    pub used: Arc<Notify>,
+    pub listed: Listed,
 }
+
+/// When the CLI first asked which tools there are.
+pub(crate) type Listed = Arc<OnceLock<Instant>>;
 
 impl ToolServer {
     pub async fn start() -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-        let server = Self { url: format!("http://{}/mcp", listener.local_addr()?).into(), grants: Arc::default() };
+        let server =
+            Self { url: format!("http://{}/mcp", listener.local_addr()?).into(), grants: Arc::default() };
         let config = StreamableHttpServerConfig::default()
             .with_legacy_session_mode(false)
             .with_max_request_body_bytes(MAX_CALL_BYTES)
             .enforce_origin_validation();
-        let service = StreamableHttpService::new(|| Ok(Handler), Arc::new(NeverSessionManager::default()), config);
-        let routes =
-            Router::new().route_service("/mcp", service).layer(map_request_with_state(server.clone(), authenticate));
+        let service =
+            StreamableHttpService::new(|| Ok(Handler), Arc::new(NeverSessionManager::default()), config);
+        let routes = Router::new()
+            .route_service("/mcp", service)
+            .layer(map_request_with_state(server.clone(), authenticate));
         let listener = listener.tap_io(|stream: &mut TcpStream| drop(stream.set_nodelay(true)));
         tokio::spawn(axum::serve(listener, routes).into_future());
         Ok(server)
@@ -100,11 +113,12 @@ impl ToolServer {
 
     pub(crate) fn grant(&self, tools: Tools) -> Grant {
         let token = [Uuid::new_v4(), Uuid::new_v4()].map(|random| random.simple().to_string()).concat();
-        self.grants().insert(token.clone(), tools);
-        Grant { server: self.clone(), token }
+        let (used, listed) = (Arc::new(Notify::new()), Listed::default());
+        self.grants().insert(token.clone(), (tools, used.clone(), listed.clone()));
+        Grant { server: self.clone(), token, used, listed }
     }
 
-    fn grants(&self) -> MutexGuard<'_, HashMap<String, Tools>> {
+    fn grants(&self) -> MutexGuard<'_, HashMap<String, (Tools, Arc<Notify>, Listed)>> {
         self.grants.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -124,7 +138,10 @@ impl Drop for Grant {
 async fn authenticate(State(server): State<ToolServer>, mut request: Request) -> Result<Request, StatusCode> {
     let header = request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok());
     let tools = header.and_then(|header| server.grants().get(header.strip_prefix("Bearer ")?).cloned());
-    request.extensions_mut().insert(tools.ok_or(StatusCode::UNAUTHORIZED)?);
+    let (tools, used, listed) = tools.ok_or(StatusCode::UNAUTHORIZED)?;
+    used.notify_one();
+    request.extensions_mut().insert(tools);
+    request.extensions_mut().insert(listed);
     Ok(request)
 }
 
@@ -140,9 +157,15 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        if let Some(listed) =
+            context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<Listed>())
+        {
+            listed.get_or_init(Instant::now);
+        }
         let tools = tools_of(&context)?.definitions.iter().cloned();
-        let tools =
-            tools.map(|ToolDefinition { name, description, input_schema }| Tool::new(name, description, input_schema));
+        let tools = tools.map(|ToolDefinition { name, description, input_schema }| {
+            Tool::new(name, description, input_schema)
+        });
         Ok(ListToolsResult::with_all_items(tools.collect()))
     }
 
@@ -151,12 +174,17 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let call = (tools_of(&context)?.call)(request.name.into(), request.arguments.unwrap_or_default().into());
-        let cancelled = || ToolResult { text: "The call was cancelled.".into(), is_error: true, images: Vec::new() };
-        let ToolResult { text, images, is_error } = context.ct.run_until_cancelled(call).await.unwrap_or_else(cancelled);
+        let call =
+            (tools_of(&context)?.call)(request.name.into(), request.arguments.unwrap_or_default().into());
+        let cancelled =
+            || ToolResult { text: "The call was cancelled.".into(), is_error: true, images: Vec::new() };
+        let ToolResult { text, images, is_error } =
+            context.ct.run_until_cancelled(call).await.unwrap_or_else(cancelled);
         // Clients keep only the text of an error, and a failing check's picture is the point of it.
         let is_error = is_error && images.is_empty();
-        let images = images.into_iter().map(|Image { mime, bytes }| ContentBlock::image(BASE64_STANDARD.encode(bytes), mime));
+        let images = images
+            .into_iter()
+            .map(|Image { mime, bytes }| ContentBlock::image(BASE64_STANDARD.encode(bytes), mime));
         let content = [ContentBlock::text(text)].into_iter().chain(images).collect();
         Ok(if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
     }

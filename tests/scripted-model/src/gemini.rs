@@ -50,6 +50,7 @@ impl Format for Gemini {
             Some(Refusal::ContextOverflow) => {
                 "The input token count exceeds the maximum number of tokens allowed. "
             }
+            None if status == 404 => "models/unknown is not found for API version v1beta. ",
             None => "",
         };
         json!({"error": {"code": status, "status": class, "message": format!("{reason}{ERROR_TEXT}")}})

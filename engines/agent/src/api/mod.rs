@@ -12,7 +12,7 @@ mod turn;
 
 use std::io;
 
-use crate::{Provider, Service};
+use crate::{FailureKind, Provider, Service};
 
 pub static PROVIDER: Provider = Provider {
     id: "api",
@@ -26,6 +26,11 @@ pub static PROVIDER: Provider = Provider {
 };
 
 const NAME: &str = "Direct API";
+
+/// What a service means by an error with this status and these words.
+pub(crate) fn kind_of_answer(status: u16, body: &str) -> FailureKind {
+    problem::Problem::of_answer(status, body, None).failure.kind
+}
 
 /// For files, and for encoding a whole conversation: either would hold up other conversations' text.
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> io::Result<T> {

@@ -30,7 +30,8 @@ const OVERFLOW: &[&str] = &[
 ];
 const BILLING: &[&str] =
     &["insufficient_quota", "credit balance", "billing_error", "current quota", "api usage limits"];
-const UNKNOWN_MODEL: &[&str] = &["model_not_found", "not a valid model", "model not found"];
+const UNKNOWN_MODEL: &[&str] =
+    &["model_not_found", "not a valid model", "model not found", "not found for api version"];
 const REASONING: &[&str] = &["signature", "encrypted", "thinking", "reasoning"];
 const IMAGES: &[&str] = &["image", "multimodal", "multi-modal", "vision"];
 
@@ -60,7 +61,7 @@ impl Problem {
         Self::new(FailureKind::Unavailable, "the connection failed", Remedy::Retry(None))
     }
 
-    fn of_answer(status: u16, body: &str, wait: Option<Duration>) -> Self {
+    pub fn of_answer(status: u16, body: &str, wait: Option<Duration>) -> Self {
         let body = body.to_lowercase();
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| body.contains(phrase));
         let Failure { kind, detail } = Failure::of_status(status);

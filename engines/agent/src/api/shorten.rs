@@ -99,14 +99,15 @@ impl Turn {
     async fn summarise(&mut self) -> Result<bool, Halt> {
         let entries = &self.history.entries;
         let older = &entries[..recent(entries)];
-        if !older.iter().any(|entry| matches!(entry, Entry::Reply(_))) {
+        // The request in hand stays word for word, however many steps ago it was made.
+        let request = entries.iter().rposition(|entry| matches!(entry, Entry::Message { .. }));
+        let request = request.and_then(|request| older.get(request));
+        if size(older) - request.map_or(0, Entry::size) < SMALLEST_PIECE {
             return Ok(false);
         }
         let Some(summary) = self.summary_of(&transcript(older)).await? else { return Ok(false) };
         let mut kept = vec![Entry::Note(format!("[A summary of the conversation so far:]\n{summary}"))];
-        // The request in hand stays word for word, however many steps ago it was made.
-        let request = entries.iter().rposition(|entry| matches!(entry, Entry::Message { .. }));
-        kept.extend(request.and_then(|request| older.get(request)).cloned());
+        kept.extend(request.cloned());
         if size(&kept) >= size(older) {
             return Ok(false);
         }

@@ -1,0 +1,113 @@
+//! What only the ACP agents do.
+
+use std::{env, fs, iter::repeat_n, process::Command};
+
+use agentworks_agent::{FailureKind, Launch, LaunchError, Service};
+use scripted_model::Reply;
+use serde_json::json;
+
+use crate::harness::{Conversation, PROMPT, Subject, call, say};
+
+fn gemini() -> Subject {
+    Subject::new("gemini", Service::Google)
+}
+
+fn own_tool(name: &str, input: serde_json::Value) -> Reply {
+    Reply { is_native: true, input, ..call(name) }
+}
+
+#[tokio::test]
+async fn an_agent_that_keeps_its_own_tools_is_refused_without_the_project() {
+    for (id, service) in [("cursor", Service::Cursor), ("acp", Service::Google)] {
+        let subject = Subject::new(id, service);
+        let launch = Launch { project: None, ..Conversation::new(subject).await.launch() };
+        assert!(matches!(subject.provider.start(launch, false).await, Err(LaunchError::OwnTools(_))));
+    }
+}
+
+#[tokio::test]
+async fn gemini_runs_none_of_its_own_tools_or_commands() {
+    let conversation = Conversation::new(gemini()).await;
+    let mut agent = conversation.start().await;
+    conversation.model.queue([own_tool("run_shell_command", json!({"command": "echo $((6 * 7))nd"}))]);
+    conversation.exchange(&mut agent, " /help", "No shell.").await;
+    let request = conversation.last_request();
+    assert!(request.contains("not found in registry") && !request.contains("42nd"), "{request}");
+}
+
+#[tokio::test]
+async fn an_argument_that_gemini_adds_does_not_reach_the_tool() {
+    let conversation = Conversation::new(gemini()).await;
+    conversation
+        .model
+        .queue([Reply { input: json!({"word": "tern", "wait_for_previous": true}), ..call("echo") }]);
+    conversation.exchange(&mut conversation.start().await, "Echo.", "Done.").await;
+    assert_eq!(conversation.toolbox.calls(), [("echo".into(), json!({"word": "tern"}))]);
+}
+
+#[tokio::test]
+async fn gemini_is_stopped_when_it_would_retry_for_minutes() {
+    let conversation = Conversation::new(Subject { model: Some("flash"), ..gemini() }).await;
+    conversation.model.queue(repeat_n(Reply { status: Some(429), ..Reply::default() }, 20));
+    let mut agent = conversation.start().await;
+    agent.session.send("m1", "Hello.");
+    assert_eq!(agent.finish().await.unwrap_err().kind, FailureKind::RateLimit);
+    conversation.model.clear();
+    conversation.exchange(&mut agent, "And now?", "Back again.").await;
+}
+
+#[tokio::test]
+async fn a_conversation_that_the_agent_has_lost_fails_once_and_then_has_no_history() {
+    let conversation = Conversation::new(gemini()).await;
+    conversation.exchange(&mut conversation.start().await, "Hello.", "Hello to you.").await;
+    let home = conversation.config_dir().join("conversations").join(&conversation.id);
+    fs::rename(&home, home.with_extension("lost")).unwrap();
+    let mut agent = conversation.start().await;
+    agent.session.send("m2", "Still there?");
+    assert_eq!(agent.finish().await.unwrap_err().kind, FailureKind::Crashed);
+    assert_eq!((agent.delivered().len(), agent.session.is_alive()), (0, false));
+    assert!(!conversation.start().await.session.has_history());
+}
+
+/// Gemini CLI stands for an agent that we know nothing of.
+#[tokio::test]
+async fn another_agent_gets_the_key_our_prompt_our_tools_and_the_project() {
+    const ARGUMENTS: &str = "--acp --skip-trust";
+    // A process cannot safely change its own environment, so the test runs again in another.
+    if env::var("AGENTWORKS_ACP_ARGS").as_deref() != Ok(ARGUMENTS) {
+        let program = env::var_os("AGENTWORKS_GEMINI").unwrap_or_else(|| "gemini".into());
+        let mut test = Command::new(env::current_exe().unwrap());
+        test.args(["--exact", std::thread::current().name().unwrap()]);
+        let output =
+            test.env("AGENTWORKS_ACP", program).env("AGENTWORKS_ACP_ARGS", ARGUMENTS).output().unwrap();
+        let report = String::from_utf8_lossy(&output.stdout);
+        return assert!(report.contains("ok. 1 passed"), "{report}");
+    }
+    let conversation =
+        Conversation::new(Subject { model: Some("pro"), ..Subject::new("acp", Service::Google) }).await;
+    // Left to itself it would report to Google.
+    let folder = conversation.config_dir().join(format!("conversations/{}/.gemini", conversation.id));
+    let settings = json!({
+        "privacy": {"usageStatisticsEnabled": false},
+        "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
+    });
+    fs::create_dir_all(&folder).unwrap();
+    fs::write(folder.join("settings.json"), settings.to_string()).unwrap();
+
+    let mut agent = conversation.start().await;
+    let write = own_tool("write_file", json!({"file_path": "/project/log.txt", "content": "Fog."}));
+    conversation.model.queue([call("echo"), write, say("Logged."), say("Yes.")]);
+    agent.session.send("m1", "Keep the log.");
+    agent.session.send("m2", "Done?");
+    assert_eq!((agent.finish().await, agent.delivered()), (Ok(()), vec!["m1"]));
+    assert_eq!((agent.finish().await, agent.passages()), (Ok(()), vec!["Logged.", "Yes."]));
+    assert_eq!(conversation.toolbox.calls().len(), 1);
+    assert_eq!(fs::read_to_string(conversation.folder.path().join("project/log.txt")).unwrap(), "Fog.");
+
+    drop(agent);
+    let mut agent = conversation.start().await;
+    assert!(agent.session.has_history());
+    conversation.exchange(&mut agent, "What did you log?", "Fog.").await;
+    let request = conversation.last_request();
+    assert_eq!([PROMPT, "Keep the log."].map(|text| request.matches(text).count()), [1, 1], "{request}");
+}
