@@ -21,7 +21,7 @@ pub struct Home {
     /// The thread that holds the conversation so far.
     pub thread: Option<String>,
     pub tools: Value,
-    record: PathBuf,
+    pub record: PathBuf,
 }
 
 impl Home {

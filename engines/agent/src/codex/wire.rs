@@ -12,6 +12,9 @@ use crate::{
     mailbox::Mailbox,
 };
 
+#[cfg(test)]
+mod tests;
+
 pub struct Wire {
     home: Home,
     /// For starting or resuming the thread.
@@ -22,8 +25,8 @@ pub struct Wire {
     /// We make one request at a time, and its id is its method.
     is_asking: bool,
     turn: Turn,
-    /// The reply that names a turn can come after the turn's end.
-    ended_turn: Value,
+    /// The newest turn. The reply that names one can come after its end, or before the end of the last.
+    turn_id: Value,
     /// Codex files a message that arrives as a turn ends, and does not answer it.
     is_unanswered: bool,
     /// Codex repeats its last figures after a request that failed.
@@ -34,7 +37,7 @@ enum Turn {
     None,
     /// It cannot be interrupted yet.
     Promised,
-    Running(Value),
+    Running,
     Interrupted,
 }
 
@@ -87,7 +90,7 @@ impl Wire {
             thread: None,
             is_asking: false,
             turn: Turn::None,
-            ended_turn: Value::Null,
+            turn_id: Value::Null,
             is_unanswered: false,
             has_unreported_output: false,
         }
@@ -103,8 +106,8 @@ impl Wire {
         let Some(thread) = self.thread.clone().filter(|_| !self.is_asking) else { return };
         let is_stopping = self.mailbox.is_stopping();
         match &self.turn {
-            Turn::Running(turn) if is_stopping => {
-                self.ask("turn/interrupt", json!({"threadId": thread, "turnId": turn}), link);
+            Turn::Running if is_stopping => {
+                self.ask("turn/interrupt", json!({"threadId": thread, "turnId": self.turn_id}), link);
                 self.turn = Turn::Interrupted;
             }
             Turn::None
@@ -131,10 +134,8 @@ impl Wire {
             ("thread/start" | "thread/resume", None) => {
                 self.thread = result["thread"]["id"].as_str().map(Into::into)
             }
-            ("turn/start", None) => {
-                if matches!(self.turn, Turn::None) && result["turn"]["id"] != self.ended_turn {
-                    self.turn = Turn::Promised;
-                }
+            ("turn/start", None) if result["turn"]["id"] != self.turn_id => {
+                (self.turn, self.turn_id) = (Turn::Promised, result["turn"]["id"].clone());
             }
             // The mailbox offers the message again when Codex is idle.
             ("turn/start", Some(_)) if !matches!(self.turn, Turn::None) => {}
@@ -165,7 +166,7 @@ impl Wire {
     fn notification(&mut self, method: &str, params: &Value, link: &mut Link) {
         let (item, turn) = (&params["item"], &params["turn"]);
         match method {
-            "turn/started" => self.turn = Turn::Running(turn["id"].clone()),
+            "turn/started" => (self.turn, self.turn_id) = (Turn::Running, turn["id"].clone()),
             "item/agentMessage/delta" => {
                 link.events.extend(params["delta"].as_str().map(|text| Event::Text(text.into())))
             }
@@ -185,8 +186,8 @@ impl Wire {
                 let usage = usage(&params["tokenUsage"]["last"]);
                 link.events.extend((usage != Usage::default()).then_some(Event::Usage(usage)));
             }
-            "turn/completed" => {
-                (self.turn, self.ended_turn) = (Turn::None, turn["id"].clone());
+            "turn/completed" if turn["id"] == self.turn_id => {
+                self.turn = Turn::None;
                 self.has_unreported_output = false;
                 self.mailbox.failure = (turn["status"] == "failed").then(|| failure::of_turn(&turn["error"]));
                 link.abandon_calls();

@@ -1,14 +1,18 @@
 //! What every provider must do, tried on the real CLIs against the scripted model.
 #![cfg(test)]
 
+mod acp;
 mod answering;
+mod direct;
 mod failing;
 mod harness;
 mod isolation;
+mod piped;
 mod processes;
 mod resuming;
 mod steering;
 mod stopping;
+mod terminal;
 mod toolbox;
 
 use agentworks_agent::Service;
@@ -37,6 +41,7 @@ macro_rules! conformance {
         conformance!(@tests $subject;
             stopping::stop_ends_text_and_abandons_a_tool,
             stopping::stop_straight_after_the_first_message_ends_the_turn,
+            failing::an_agent_has_our_tools_or_fails,
             resuming::a_conversation_resumes_after_a_kill_during_a_tool,
             isolation::personal_configuration_stays_out_and_a_message_stays_text,
             isolation::conversations_that_share_a_folder_stay_apart_and_store_no_key
@@ -58,6 +63,12 @@ macro_rules! conformance {
 }
 
 conformance!(claude: Subject::new("claude-code", Service::Anthropic) => service, session, steering);
+conformance!(codex: Subject::new("codex", Service::OpenAi) => service, session, steering);
+conformance!(pi: Subject::new("pi", Service::Anthropic) => service, session, steering);
+conformance!(pi_openai: Subject::new("pi", Service::OpenAi) => service);
+conformance!(pi_compatible: Subject::new("pi", Service::Compatible) => service);
+conformance!(claude_in_terminal: terminal::subject() => service, session, steering);
 conformance!(api_anthropic: Subject::new("api", Service::Anthropic) => service, session, steering);
 conformance!(api_openai: Subject::new("api", Service::OpenAi) => service, steering);
 conformance!(api_compatible: Subject::new("api", Service::Compatible) => service, session);
+conformance!(gemini: Subject::new("gemini", Service::Google) => service, session);
