@@ -14,6 +14,11 @@ use anyhow::{Context, Result, anyhow, ensure};
 use sha2::{Digest, Sha256};
 
 const FONT_SUBSETS: [&str; 5] = ["latin", "latin-ext", "cyrillic", "greek", "vietnamese"];
+const TERMINAL_FILES: [(&str, &str); 3] = [
+    ("xterm.js", "@xterm/xterm/lib/xterm.mjs"),
+    ("xterm.css", "@xterm/xterm/css/xterm.css"),
+    ("xterm-fit.js", "@xterm/addon-fit/lib/addon-fit.mjs"),
+];
 /// What the WASM is built from.
 const FRONTEND_SOURCES: [&str; 4] = ["app/src", "frontend", "products", "Cargo.lock"];
 
@@ -25,7 +30,11 @@ fn main() -> Result<()> {
     for path in watched_files(&root.join("public"))? {
         files.push((file_name(&path), fs::read(path)?));
     }
-    let fonts = npm_fetch::install(&root.join("server/web"))?.join("@fontsource-variable/inter/files");
+    let packages = npm_fetch::install(&root.join("server/web"))?;
+    for (name, path) in TERMINAL_FILES {
+        files.push((name.to_owned(), fs::read(packages.join(path))?));
+    }
+    let fonts = packages.join("@fontsource-variable/inter/files");
     for subset in FONT_SUBSETS {
         let font = fonts.join(format!("inter-{subset}-wght-normal.woff2"));
         files.push((format!("inter-{subset}.woff2"), fs::read(font)?));

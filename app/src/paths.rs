@@ -54,6 +54,14 @@ pub fn events(session: &SessionId, after: i64) -> String {
     format!("/api/sessions/{session}/events?after={after}")
 }
 
+pub fn terminal(session: &SessionId) -> String {
+    format!("/api/sessions/{session}/terminal")
+}
+
+pub fn export(session: &SessionId) -> String {
+    format!("/api/sessions/{session}/export")
+}
+
 /// `next` if it is an address of this app, so that a link to the sign-in page cannot lead elsewhere.
 pub fn local_or_home(next: &str) -> &str {
     if next == SETTINGS || next.starts_with("/p/") { next } else { "/" }

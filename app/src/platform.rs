@@ -2,6 +2,7 @@
 
 use std::{
     fs::{self, File},
+    path::Path,
     sync::Arc,
 };
 
@@ -12,7 +13,7 @@ use crate::{
     profiles::{BuiltInProduct, ProfileRegistry},
     projects::Projects,
     providers::Providers,
-    sessions::{EventLog, SessionManager},
+    sessions::{EventLog, Limits, SessionManager},
 };
 
 #[derive(Clone)]
@@ -28,8 +29,13 @@ pub struct Platform {
 
 impl Platform {
     /// Takes the state folder for this process, and ends the turns that the last one left running.
-    /// Agents reach their tools at `tools_url`.
-    pub async fn start(store: Store, products: Vec<BuiltInProduct>, tools_url: String) -> Result<Self> {
+    /// Each folder in `products_dir` is a product too.
+    pub async fn start(
+        store: Store,
+        products: Vec<BuiltInProduct>,
+        products_dir: Option<&Path>,
+        limits: Limits,
+    ) -> Result<Self> {
         let lock = File::create(store.root().join("server.lock"))?;
         lock.try_lock().map_err(|_| {
             let root = store.root().display();
@@ -41,14 +47,16 @@ impl Platform {
             if path.is_dir() { fs::remove_dir_all(path)? } else { fs::remove_file(path)? }
         }
 
-        let log = Arc::new(EventLog::new(store.db.clone()));
+        let log = Arc::new(EventLog::open(&store)?);
         log.end_interrupted_turns().await?;
-        let profiles = Arc::new(ProfileRegistry::new(products, &store.scratch_dir().join("library"))?);
+        let profiles =
+            Arc::new(ProfileRegistry::new(products, products_dir, &store.scratch_dir().join("library"))?);
         let providers = Arc::new(Providers::open(store.clone())?);
         let projects = Arc::new(Projects::new(store.clone(), profiles.clone()));
         let presentations = Arc::new(PresentationStore::new(projects.clone(), log.clone())?);
         let sessions =
-            SessionManager::new(projects.clone(), providers.clone(), presentations.clone(), log, tools_url);
+            SessionManager::start(projects.clone(), providers.clone(), presentations.clone(), log, limits)
+                .await?;
         Ok(Self {
             accounts: Arc::new(Accounts::new(store.db)),
             providers,

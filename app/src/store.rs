@@ -16,6 +16,8 @@ use sqlx::{
 
 use crate::{AppError, ErrorCode, ProjectId, Result, UserId};
 
+const DATABASE: &str = "db/agentworks.sqlite";
+
 #[derive(Clone, Debug)]
 pub struct Store {
     pub db: SqlitePool,
@@ -38,12 +40,11 @@ impl Store {
         }
 
         // The folder may have existed with wider rights, so each private part closes itself.
-        let database = root.join("db");
-        for folder in [&database, &root.join("projects"), &root.join("tmp"), &Self::cache_dir(&root)] {
+        for folder in [&root.join("db"), &root.join("projects"), &root.join("tmp"), &Self::cache_dir(&root)] {
             DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(|error| unusable(&error))?;
         }
         let options = SqliteConnectOptions::new()
-            .filename(database.join("agentworks.sqlite"))
+            .filename(root.join(DATABASE))
             .create_if_missing(true)
             .journal_mode(SqliteJournalMode::Wal)
             .busy_timeout(Duration::from_secs(30));
@@ -55,6 +56,10 @@ impl Store {
 
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    pub(crate) fn database(&self) -> PathBuf {
+        self.root.join(DATABASE)
     }
 
     /// Emptied at each start, and on the same disk as the projects, so that files move by renaming.

@@ -13,6 +13,22 @@ pub fn file_size(bytes: u64) -> String {
     }
 }
 
+/// With a comma after each thousand.
+pub fn count(count: i64) -> String {
+    if count < 1000 {
+        count.to_string()
+    } else {
+        format!("{},{:03}", self::count(count / 1000), count % 1000)
+    }
+}
+
+pub fn dollars(amount: f64) -> String {
+    match (amount * 100.0).round() as i64 {
+        0 if amount > 0.0 => "under $0.01".into(),
+        cents => format!("${}.{:02}", count(cents / 100), cents % 100),
+    }
+}
+
 pub fn duration(seconds: f64) -> String {
     let seconds = seconds.round() as u64;
     format!("{}:{:02}", seconds / 60, seconds % 60)
@@ -52,6 +68,8 @@ mod tests {
             [999, 1_250, 48_000_000, 5_000_000_000].map(file_size),
             ["999 B", "1.2 kB", "48 MB", "5.0 GB"]
         );
+        assert_eq!([999, 1_002_030].map(count), ["999", "1,002,030"]);
+        assert_eq!([0.0, 0.001, 1204.5].map(dollars), ["$0.00", "under $0.01", "$1,204.50"]);
         assert_eq!([7.96, 59.7, 605.0].map(duration), ["0:08", "1:00", "10:05"]);
         assert_eq!([-3, 61, 7_300].map(ago), ["just now", "1 minute ago", "2 hours ago"]);
     }

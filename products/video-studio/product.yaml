@@ -32,14 +32,29 @@ profile:
       - check_video
       - show_video
 
+  commands:
+    - name: Make it shorter
+      description: A tighter cut with the same message
+      prompt: Make a shorter cut of the latest video. Keep its message and its ending.
+    - name: Make a vertical version
+      description: 9:16, for phones
+      prompt: Make a 9:16 version of the latest video. Lay it out afresh for a phone; do not crop it.
+    - name: Try another look
+      description: The same words in a different style
+      prompt: Make another version of the latest video with the same words and a clearly different look.
+
   runtime:
-    provider: claude-code
-    model_id: claude-sonnet-5
+    provider_options:
+      - { id: claude-code, provider: claude-code, model_id: claude-sonnet-5, default: true }
+      - { id: codex, provider: codex }
+      - { id: pi, provider: pi }
+      - { id: api, provider: api }
     capabilities:
       # A creator can redirect a video while it is being made, and never sees a terminal.
       live_input: required
       raw_terminal: disabled
       warm_session: preferred
+      voice: preferred
     workspace:
       library: [templates]
 

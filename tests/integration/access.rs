@@ -11,7 +11,8 @@ fn aimed_at(project: &Project) -> Value {
         "id": project.id, "project": project.id, "session": project.session, "product": "video-studio",
         "title": "Taken", "archived": true, "folder": "", "path": "uploads/a.txt", "template": "numbers", "values": [],
         "message": {"message_id": "m", "text": "hi", "attachments": []},
-        "label": "x", "api_key": "x", "base_url": "", "current": "x", "new": "x",
+        "label": "x", "current": "x", "new": "x",
+        "form": {}, "message_id": "m", "before": 1, "option": "pi", "query": "x",
     })
 }
 
@@ -34,6 +35,14 @@ fn routes(project: &Project) -> Vec<(Method, String, Value)> {
         ),
         (Method::GET, format!("{session}/events"), json!(null)),
         (Method::POST, format!("{session}/cancel"), json!(null)),
+        (Method::POST, format!("{session}/retry"), json!(null)),
+        (Method::POST, format!("{session}/rewind"), json!({"before": 1})),
+        (Method::PUT, format!("{session}/provider"), json!({"provider": "pi"})),
+        (Method::PATCH, format!("{session}/queue/m"), json!({"message": "hi"})),
+        (Method::DELETE, format!("{session}/queue/m"), json!(null)),
+        (Method::GET, format!("{session}/usage"), json!(null)),
+        (Method::GET, format!("{session}/export"), json!(null)),
+        (Method::GET, format!("{session}/terminal"), json!(null)),
         (Method::GET, session, json!(null)),
     ]
 }
@@ -52,7 +61,7 @@ async fn another_users_project_does_not_exist_and_is_left_untouched() {
         assert_eq!(server.visitor().json(method.clone(), &path, body).await.status, 401, "{method} {path}");
     }
     let functions = "load_workspace rename_project set_project_archived list_files preview_text delete_file list_presentations \
-                     send_message stop_turn make_from_template";
+                     send_message stop_turn amend_message retry_turn rewind choose_provider load_turns make_from_template";
     for name in functions.split_whitespace() {
         let reply = other.post(&format!("/api/ui/{name}"), aimed_at(&project)).await;
         assert_eq!(

@@ -161,8 +161,44 @@ async fn killing_the_server_leaves_no_process_and_loses_no_history() {
 }
 
 #[tokio::test]
+async fn killing_the_provider_ends_the_turn_and_retry_carries_on_with_what_was_not_delivered() {
+    let (server, project) = Server::with_project().await;
+    project.send("Make it violet.").await.ok();
+    eventually("the first request", async || server.model.requests().pop()).await;
+    project.send("And shorter.").await.ok();
+    let process = server.descendants().swap_remove(0);
+    assert!(
+        std::process::Command::new("sh")
+            .arg("-c")
+            .arg("kill -9 $0")
+            .arg(process.file_name().unwrap())
+            .status()
+            .unwrap()
+            .success()
+    );
+    let failure = &project.ending().await["failure"];
+    assert!(
+        failure["message"].as_str().unwrap().starts_with("The assistant stopped unexpectedly."),
+        "{failure}"
+    );
+
+    tokio::join!(project.retry(), project.retry());
+    eventually("the second request", async || server.model.requests().get(1).cloned()).await;
+    server.model.queue([say("Both done.")]);
+    assert_eq!(project.ending().await["outcome"], "completed");
+    assert_eq!(
+        ["Make it violet.", "And shorter."].map(|words| project.history().matches(words).count()),
+        [1, 1]
+    );
+    assert_eq!(
+        (project.retry().await["status"].clone(), project.events_of("user_message").await.len()),
+        (json!("idle"), 2)
+    );
+}
+
+#[tokio::test]
 async fn a_providers_failure_ends_the_turn_with_a_plain_sentence() {
-    let (_server, project) = Server::with_project().await;
+    let (server, project) = Server::with_project().await;
     let ending =
         project.turn("Hello", [(); 3].map(|()| Reply { status: Some(429), ..Default::default() })).await;
     let message = "Your provider's usage limit was reached. Wait a little, then retry.";
@@ -171,7 +207,10 @@ async fn a_providers_failure_ends_the_turn_with_a_plain_sentence() {
         json!({"message": message, "detail": "rate_limit (HTTP 429)", "needs_settings": false})
     );
     assert!(!json!(project.events().await).to_string().contains("scripted provider text"));
-    assert_eq!(project.turn("Hello", [say("Hi.")]).await["outcome"], "completed");
+    server.model.queue([say("Hi.")]);
+    project.retry().await;
+    assert_eq!(project.ending().await["outcome"], "completed");
+    assert_eq!(project.events_of("user_message").await.len(), 1);
 }
 
 #[tokio::test]

@@ -1,4 +1,4 @@
-//! The real binary, over HTTP and the command line, with the real Claude Code CLI, sandbox, Chromium and
+//! The real binary, over HTTP and the command line, with the real CLIs, sandbox, Chromium and
 //! ffmpeg. Only the model is scripted.
 #![cfg(test)]
 
@@ -8,6 +8,9 @@ mod command_line;
 mod conversation;
 mod files;
 mod providers;
+mod rewind;
 mod sandbox;
+mod search;
 mod support;
+mod transports;
 mod videos;

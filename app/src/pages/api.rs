@@ -38,13 +38,14 @@ pub async fn load_workspace(id: ProjectId) -> Result<WorkspaceData, AppError> {
     as_actor(|platform, actor| async move {
         let project = platform.projects.open(&actor, &id).await?;
         // The transcript first: a presentation made in between then still arrives as an event.
-        let transcript = platform.sessions.transcript(&actor, &project.info.session_id).await?;
+        let transcript = platform.sessions.transcript(&actor, &project.info.session_id, None, None).await?;
         Ok(WorkspaceData {
             viewer: viewer(&platform, &actor),
             product: project.profile.product.clone(),
             transcript,
             presentations: platform.presentations.list(&actor, &id).await?,
-            has_provider: platform.providers.connected(&actor, project.profile.provider()).await?.is_some(),
+            status: platform.sessions.status(&actor, &project.info.session_id).await?,
+            commands: project.profile.commands.clone(),
             project: project.info,
         })
     })
@@ -57,6 +58,7 @@ pub async fn load_settings() -> Result<SettingsData, AppError> {
         Ok(SettingsData {
             viewer: viewer(&platform, &actor),
             providers: platform.providers.list(&actor).await?,
+            usage: platform.sessions.usage_by_project(&actor).await?,
             tokens: platform.accounts.tokens(&actor).await?,
         })
     })

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use crate::{
     accounts::{TokenInfo, User},
     presentations::Presentation,
-    profiles::ProductInfo,
+    profiles::{Command, ProductInfo},
     projects::ProjectInfo,
     providers::ProviderStatus,
-    sessions::Transcript,
+    sessions::{ProjectUsage, SessionStatus, Transcript},
 };
 
 /// Who is looking, and what the top bar offers them.
@@ -34,12 +34,14 @@ pub struct WorkspaceData {
     pub project: ProjectInfo,
     pub transcript: Transcript,
     pub presentations: Vec<Presentation>,
-    pub has_provider: bool,
+    pub status: SessionStatus,
+    pub commands: Vec<Command>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SettingsData {
     pub viewer: Viewer,
     pub providers: Vec<ProviderStatus>,
+    pub usage: Vec<ProjectUsage>,
     pub tokens: Vec<TokenInfo>,
 }

@@ -84,7 +84,7 @@ impl PresentationStore {
                 1 => Event::PresentationCreated(presented),
                 _ => Event::PresentationUpdated(presented),
             };
-            log.append(&project.info.session_id, vec![event]).await
+            log.append(&project.info.session_id, vec![event]).await.map(drop)
         });
         task.await.map_err(AppError::internal)?
     }

@@ -6,42 +6,15 @@ use std::{
     sync::Arc,
 };
 
-use agentworks_manifest::{Manifest, Need, Product, Prompt, Runtime};
+use agentworks_manifest::{Manifest, Product, Prompt, Runtime};
 use agentworks_sandbox::{Folder, ProjectPath};
-use include_dir::Dir;
 
-use super::ProductInfo;
+use super::{BuiltInProduct, Command, ProductInfo, ProviderOption, options, source::Source};
 use crate::{
     AppError, ErrorCode, Result,
     accounts::Actor,
-    providers::CLAUDE_CODE,
     tools::{ToolGate, ToolRegistry},
-    ui::Surface,
 };
-
-/// A product that is compiled into the binary.
-pub struct BuiltInProduct {
-    /// The text of `product.yaml`.
-    pub manifest: &'static str,
-    /// The product's folders, by name.
-    pub folders: &'static [(&'static str, &'static Dir<'static>)],
-    pub register_tools: fn(&mut ToolRegistry),
-    pub surface: Surface,
-}
-
-impl BuiltInProduct {
-    fn folder(&self, name: &str) -> Option<&'static Dir<'static>> {
-        self.folders.iter().find(|(known, _)| *known == name).map(|(_, folder)| *folder)
-    }
-
-    fn read(&self, path: &str) -> Option<String> {
-        let text = match path.split_once('/') {
-            Some((folder, rest)) => self.folder(folder)?.get_file(rest)?.contents_utf8(),
-            None => (path == "product.yaml").then_some(self.manifest),
-        };
-        text.map(String::from)
-    }
-}
 
 /// A profile that is ready to run.
 pub struct Profile {
@@ -49,6 +22,9 @@ pub struct Profile {
     pub version: u32,
     pub prompt: Prompt,
     pub runtime: Runtime,
+    /// The default first. There is at least one.
+    pub options: Vec<ProviderOption>,
+    pub commands: Vec<Command>,
     pub tools: ToolGate,
     /// The product's library folders, unpacked.
     pub library: PathBuf,
@@ -58,23 +34,34 @@ impl Profile {
     pub fn open_library_file(&self, path: &ProjectPath) -> Result<File> {
         Ok(Folder::open(&self.library)?.open_file(path)?)
     }
-
-    pub fn provider(&self) -> &str {
-        self.runtime.provider.as_deref().unwrap_or(CLAUDE_CODE)
-    }
 }
 
 pub struct ProfileRegistry(Vec<Arc<Profile>>);
 
 impl ProfileRegistry {
-    /// Unpacks each product's library under `library_root`.
-    pub fn new(products: Vec<BuiltInProduct>, library_root: &Path) -> Result<Self> {
+    /// Adds a product for each folder in `products_dir`; one that is broken is logged and left out. Each
+    /// product's library is unpacked under `library_root`.
+    pub fn new(
+        products: Vec<BuiltInProduct>,
+        products_dir: Option<&Path>,
+        library_root: &Path,
+    ) -> Result<Self> {
         let mut tools = ToolRegistry::platform();
         for product in &products {
             (product.register_tools)(&mut tools);
         }
-        let profiles = products.iter().map(|product| resolve(product, &tools, library_root).map(Arc::new));
-        profiles.collect::<Result<_>>().map(Self)
+        let mut registry = Self(Vec::new());
+        for product in products {
+            let id = product.surface.product;
+            let added = registry.add(&Source::BuiltIn(product), &tools, library_root);
+            added.map_err(|problem| ErrorCode::Invalid.because(format!("{id}: {problem}")))?;
+        }
+        for folder in products_dir.map(product_folders).transpose()?.unwrap_or_default() {
+            if let Err(problem) = registry.add(&Source::Folder(folder.clone()), &tools, library_root) {
+                tracing::error!("The product in {} is left out: {problem}", folder.display());
+            }
+        }
+        Ok(registry)
     }
 
     pub fn products(&self, _: &Actor) -> Vec<ProductInfo> {
@@ -85,42 +72,61 @@ impl ProfileRegistry {
         let profile = self.0.iter().find(|profile| profile.product.id == product);
         profile.cloned().ok_or_else(|| AppError::not_found("product"))
     }
+
+    fn add(&mut self, source: &Source, tools: &ToolRegistry, library_root: &Path) -> Result<(), String> {
+        let Product { manifest, prompt } =
+            agentworks_manifest::load(|path| source.read(path)).map_err(|problems| problems.to_string())?;
+        let Manifest { profile, branding, workspace, .. } = manifest;
+        if self.0.iter().any(|known| known.product.id == profile.id) {
+            return Err(format!("profile.id: there is a product named {} already", profile.id));
+        }
+        let (tools, options) = (ToolGate::new(tools, &profile)?, options::resolve(&profile.runtime)?);
+        if let Some(panel) = workspace.panels.iter().find(|id| source.surface().panel(id).is_none()) {
+            return Err(format!("workspace.panels: there is no panel named {panel}"));
+        }
+
+        let library = library_root.join(&profile.id);
+        fs::create_dir_all(&library).map_err(|error| error.to_string())?;
+        for name in &profile.runtime.workspace.library {
+            let unpacked = source.unpack(name, &library.join(name));
+            unpacked.map_err(|error| {
+                format!("profile.runtime.workspace.library: {name} cannot be read: {error}")
+            })?;
+        }
+
+        let command = |agentworks_manifest::Command { name, description, prompt, .. }| Command {
+            name,
+            description,
+            prompt,
+        };
+        let commands = profile.commands.into_iter().map(command).collect();
+        let product = ProductInfo {
+            id: profile.id,
+            name: profile.name,
+            accent: branding.accent,
+            tagline: branding.tagline,
+            placeholder: branding.placeholder,
+            panels: workspace.panels,
+        };
+        let (version, runtime) = (profile.version, profile.runtime);
+        self.0.push(Arc::new(Profile {
+            product,
+            version,
+            prompt,
+            runtime,
+            options,
+            commands,
+            tools,
+            library,
+        }));
+        Ok(())
+    }
 }
 
-fn resolve(source: &BuiltInProduct, tools: &ToolRegistry, library_root: &Path) -> Result<Profile> {
-    let broken =
-        |problem: String| ErrorCode::Invalid.because(format!("{}: {problem}", source.surface.product));
-    let Product { manifest, prompt } = agentworks_manifest::load(|path| source.read(path))
-        .map_err(|problems| broken(problems.to_string()))?;
-    let Manifest { profile, branding, workspace, .. } = manifest;
-    let tools = ToolGate::new(tools, &profile).map_err(broken)?;
-
-    if let Some(panel) = workspace.panels.iter().find(|id| source.surface.panel(id).is_none()) {
-        return Err(broken(format!("workspace.panels: there is no panel named {panel}")));
-    }
-    if let Some(provider) = profile.runtime.provider.as_ref().filter(|id| *id != CLAUDE_CODE) {
-        return Err(broken(format!("profile.runtime.provider: there is no provider named {provider}")));
-    }
-    if profile.runtime.capabilities.raw_terminal == Need::Required {
-        return Err(broken("profile.runtime.capabilities: no provider has a raw terminal".into()));
-    }
-
-    let library = library_root.join(&profile.id);
-    fs::create_dir_all(&library)?;
-    for name in &profile.runtime.workspace.library {
-        let missing =
-            || broken(format!("profile.runtime.workspace.library: there is no folder named {name}"));
-        fs::create_dir(library.join(name))?;
-        source.folder(name).ok_or_else(missing)?.extract(library.join(name))?;
-    }
-
-    let product = ProductInfo {
-        id: profile.id,
-        name: profile.name,
-        accent: branding.accent,
-        tagline: branding.tagline,
-        placeholder: branding.placeholder,
-        panels: workspace.panels,
-    };
-    Ok(Profile { product, version: profile.version, prompt, runtime: profile.runtime, tools, library })
+fn product_folders(products_dir: &Path) -> Result<Vec<PathBuf>> {
+    let unreadable = |error| AppError::invalid(format!("{} cannot be read: {error}", products_dir.display()));
+    let entries = fs::read_dir(products_dir).map_err(unreadable)?.flatten().map(|entry| entry.path());
+    let mut folders: Vec<PathBuf> = entries.filter(|folder| folder.join("product.yaml").exists()).collect();
+    folders.sort();
+    Ok(folders)
 }

@@ -7,7 +7,7 @@ use std::{
     io::{Read, Seek, SeekFrom},
 };
 
-use agentworks_sandbox::{Folder, PendingFile, ProjectPath};
+use agentworks_sandbox::{Folder, PendingFile, ProjectPath, Sandbox};
 
 use super::{FileEntry, Project};
 use crate::{AppError, ErrorCode, Result, blocking, words};
@@ -40,6 +40,18 @@ impl Writer {
 }
 
 impl Project {
+    /// Gives `sandbox` the project, as an agent may use it, and the product's library.
+    pub(crate) fn show_to(&self, sandbox: Sandbox) -> Sandbox {
+        let workspace = self.workspace();
+        let sandbox = sandbox
+            .writable(&workspace, "/project")
+            .read_only(&self.profile.library, "/library")
+            .working_dir("/project");
+        let protect =
+            |sandbox: Sandbox, name| sandbox.read_only(workspace.join(name), format!("/project/{name}"));
+        READ_ONLY_FOLDERS.into_iter().fold(sandbox, protect)
+    }
+
     pub async fn open_file(&self, path: &ProjectPath) -> Result<File> {
         let path = path.clone();
         self.in_folder(move |folder| Ok(folder.open_file(&path)?)).await

@@ -32,6 +32,11 @@ impl Project {
         self.store.project_dir(&self.info.id).join("workspace")
     }
 
+    /// The checkpoints of the workspace, out of the agent's reach.
+    pub(crate) fn history_dir(&self) -> PathBuf {
+        self.store.project_dir(&self.info.id).join("history")
+    }
+
     pub fn scratch_dir(&self) -> PathBuf {
         self.store.scratch_dir()
     }

@@ -2,21 +2,14 @@
 
 use leptos::{prelude::*, server_fn::codec::Json};
 
-use super::ProviderStatus;
+use super::{KeyForm, ProviderStatus};
 use crate::AppError;
 #[cfg(feature = "ssr")]
 use crate::request::as_actor;
 
 #[server(prefix = "/api/ui", endpoint = "save_provider_key", input = Json)]
-pub async fn save_provider_key(
-    id: String,
-    api_key: String,
-    base_url: String,
-) -> Result<ProviderStatus, AppError> {
-    as_actor(
-        |platform, actor| async move { platform.providers.save_key(&actor, &id, &api_key, &base_url).await },
-    )
-    .await
+pub async fn save_provider_key(id: String, form: KeyForm) -> Result<ProviderStatus, AppError> {
+    as_actor(|platform, actor| async move { platform.providers.save_key(&actor, &id, form).await }).await
 }
 
 #[server(prefix = "/api/ui", endpoint = "disconnect_provider", input = Json)]

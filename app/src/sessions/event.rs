@@ -6,7 +6,23 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Event {
-    UserMessage(Message),
+    UserMessage {
+        #[serde(flatten)]
+        message: Message,
+        /// It waits for the next turn, and can be changed until then.
+        #[serde(default, skip_serializing_if = "is_false")]
+        queued: bool,
+    },
+    /// New words for a queued message.
+    MessageEdited {
+        message_id: String,
+        text: String,
+    },
+    MessageWithdrawn {
+        message_id: String,
+    },
+    /// A message that was queued, or not delivered, begins a turn.
+    MessageTakenUp(Message),
     /// The message has entered the model's conversation.
     MessageDelivered {
         message_id: String,
@@ -40,6 +56,9 @@ pub enum Event {
     ActivityEnded {
         activity_id: String,
         succeeded: bool,
+        /// It was given up before it had a result.
+        #[serde(default, skip_serializing_if = "is_false")]
+        stopped: bool,
     },
     PresentationCreated(Presented),
     PresentationUpdated(Presented),
@@ -49,6 +68,16 @@ pub enum Event {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         failure: Option<Failure>,
     },
+    /// The conversation and the agent's files are again as they were just before the event `before`.
+    Rewound {
+        before: i64,
+        /// That event is a rewind itself.
+        undoes: bool,
+    },
+}
+
+fn is_false(value: &bool) -> bool {
+    !value
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,6 +94,13 @@ pub struct Message {
     pub text: String,
     /// Paths in the project.
     pub attachments: Vec<String>,
+}
+
+impl Message {
+    /// Words that have not been sent yet.
+    pub fn of_text(text: String) -> Self {
+        Self { message_id: String::new(), text, attachments: Vec::new() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,14 +5,18 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
+use agentworks_agent::ToolServer;
 use futures::Stream;
-use serde::Serialize;
 use tokio::sync::{mpsc, oneshot};
 
 use super::{
-    EventLog, EventPage, Job, Message, NumberedEvent, Transcript,
-    agent::ToolTokens,
-    conversation::{Command, Conversation, Request},
+    EventLog, EventPage, Hit, Job, Limits, Message, NumberedEvent, ProjectUsage, SessionStatus, Status,
+    Transcript, TurnUsage, Viewing,
+    conversation::{Command, Conversation, Reply},
+    places::Places,
+    retelling,
+    route::Route,
+    window::Window,
 };
 use crate::{
     AppError, ErrorCode, ProjectId, Result, SessionId,
@@ -20,76 +24,86 @@ use crate::{
     presentations::PresentationStore,
     projects::{Project, ProjectInfo, Projects},
     providers::Providers,
-    tools::Turn,
 };
-use agentworks_manifest::Need;
 
+/// How many turns a page shows at first, and adds each time that the reader nears its top.
+const PAGE_TURNS: usize = 8;
+const EARLIER_TURNS: usize = 30;
 const MAX_MESSAGE_CHARS: usize = 100_000;
 const MAX_MESSAGE_ID_BYTES: usize = 200;
 const MAX_ATTACHMENTS: usize = 100;
-
-#[derive(Debug, Serialize)]
-pub struct SessionStatus {
-    pub status: Status,
-    pub capabilities: Capabilities,
-}
-
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Status {
-    Idle,
-    Running,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Capabilities {
-    pub transport: &'static str,
-    pub supports_live_input: bool,
-    pub supports_raw_terminal: bool,
-    pub supports_interrupt: bool,
-    pub uses_persistent_process: bool,
-}
 
 /// What every conversation's task uses.
 pub(super) struct Shared {
     pub log: Arc<EventLog>,
     pub providers: Arc<Providers>,
     pub presentations: Arc<PresentationStore>,
-    pub tool_tokens: ToolTokens,
-    pub tools_url: String,
+    pub tool_server: ToolServer,
+    pub places: Places,
 }
 
 pub struct SessionManager {
     projects: Arc<Projects>,
     shared: Arc<Shared>,
-    conversations: Mutex<HashMap<SessionId, mpsc::Sender<Request>>>,
+    conversations: Mutex<HashMap<SessionId, mpsc::Sender<Command>>>,
 }
 
 impl SessionManager {
-    pub fn new(
+    pub async fn start(
         projects: Arc<Projects>,
         providers: Arc<Providers>,
         presentations: Arc<PresentationStore>,
         log: Arc<EventLog>,
-        tools_url: String,
-    ) -> Self {
-        let shared = Shared { log, providers, presentations, tool_tokens: ToolTokens::default(), tools_url };
-        Self { projects, shared: Arc::new(shared), conversations: Mutex::default() }
+        limits: Limits,
+    ) -> Result<Self> {
+        let (tool_server, places) = (ToolServer::start().await?, Places::new(limits));
+        let shared = Arc::new(Shared { log, providers, presentations, tool_server, places });
+        Ok(Self { projects, shared, conversations: Mutex::default() })
     }
 
-    /// Returns once the message is stored. During a turn it steers; a repeated id adds nothing.
+    /// Returns once the message is stored. During a turn it steers or is queued; a repeated id adds nothing.
     pub async fn send(&self, actor: &Actor, session: &SessionId, message: Message) -> Result<()> {
-        let project = self.projects.open_conversation(actor, session).await?;
-        project.ensure_active()?;
+        let project = self.open_active(actor, session).await?;
         check_message(&project, &message).await?;
-        self.command(session, Command::Send(project, message)).await
+        self.command(session, |reply| Command::Send(project, message, reply)).await
+    }
+
+    /// Gives a queued message new words or, with none, withdraws it.
+    pub async fn amend(
+        &self,
+        actor: &Actor,
+        session: &SessionId,
+        message_id: String,
+        text: Option<String>,
+    ) -> Result<()> {
+        let project = self.open_active(actor, session).await?;
+        if let Some(text) = text.clone() {
+            check_message(
+                &project,
+                &Message { message_id: message_id.clone(), text, attachments: Vec::new() },
+            )
+            .await?;
+        }
+        self.command(session, |reply| Command::Amend(message_id, text, reply)).await
+    }
+
+    /// Takes up the last turn again, if it failed or was stopped.
+    pub async fn retry(&self, actor: &Actor, session: &SessionId) -> Result<()> {
+        let project = self.open_active(actor, session).await?;
+        self.command(session, |reply| Command::Retry(project, reply)).await
+    }
+
+    /// Goes back to just before a message or a rewind, and returns the number of the event that says so.
+    pub async fn rewind(&self, actor: &Actor, session: &SessionId, before: i64) -> Result<i64> {
+        let project = self.open_active(actor, session).await?;
+        self.command(session, |reply| Command::Rewind(project, before, reply)).await
     }
 
     /// Starts a job as a turn of its own. It is refused while another turn is running.
     pub async fn run_job(&self, actor: &Actor, project: &ProjectId, job: Job) -> Result<()> {
         let project = self.projects.open(actor, project).await?;
         project.ensure_active()?;
-        self.command(&project.info.session_id.clone(), Command::Run(project, job)).await
+        self.command(&project.info.session_id.clone(), |reply| Command::Run(project, job, reply)).await
     }
 
     /// Returns once the running turn, if there is one, has ended.
@@ -112,24 +126,45 @@ impl SessionManager {
         Ok(info)
     }
 
+    /// From the next turn on, the conversation runs on this one of the profile's options.
+    pub async fn choose_provider(
+        &self,
+        actor: &Actor,
+        session: &SessionId,
+        option: &str,
+    ) -> Result<SessionStatus> {
+        let project = self.open_active(actor, session).await?;
+        let offered: Vec<&str> = project.profile.options.iter().map(|option| &*option.id).collect();
+        if !offered.contains(&option) {
+            return Err(AppError::invalid(format!("This product runs on one of: {}.", offered.join(", "))));
+        }
+        let query = sqlx::query("UPDATE conversations SET chosen_option = ? WHERE id = ?");
+        query.bind(option).bind(session).execute(&self.shared.log.db).await?;
+        self.status(actor, session).await
+    }
+
     pub async fn status(&self, actor: &Actor, session: &SessionId) -> Result<SessionStatus> {
         let project = self.projects.open_conversation(actor, session).await?;
-        let wanted = &project.profile.runtime.capabilities;
-        Ok(SessionStatus {
-            status: if self.shared.log.head(session).await?.running { Status::Running } else { Status::Idle },
-            capabilities: Capabilities {
-                transport: "stream",
-                supports_live_input: wanted.live_input != Need::Disabled,
-                supports_raw_terminal: false,
-                supports_interrupt: true,
-                uses_persistent_process: wanted.warm_session != Need::Disabled,
-            },
-        })
+        let head = self.shared.log.head(session).await?;
+        let Route { option, capabilities, choices, .. } =
+            Route::of(&self.shared.providers, &project, &head).await?;
+        let status = if head.running { Status::Running } else { Status::Idle };
+        Ok(SessionStatus { status, capabilities, provider: option.id, providers: choices })
+    }
+
+    /// Starts the agent if it is not running.
+    pub async fn watch_terminal(&self, actor: &Actor, session: &SessionId) -> Result<Viewing> {
+        if !self.status(actor, session).await?.capabilities.supports_raw_terminal {
+            return Err(ErrorCode::Forbidden
+                .because("Only an administrator has a terminal, in a product that offers one."));
+        }
+        let project = self.open_active(actor, session).await?;
+        self.command(session, |reply| Command::Watch(project, reply)).await
     }
 
     pub async fn events(&self, actor: &Actor, session: &SessionId, after: i64) -> Result<EventPage> {
         self.projects.open_conversation(actor, session).await?;
-        self.shared.log.page(session, after).await
+        self.shared.log.page_after(session, after).await
     }
 
     pub async fn follow(
@@ -139,27 +174,56 @@ impl SessionManager {
         after: i64,
     ) -> Result<impl Stream<Item = Result<NumberedEvent>> + use<>> {
         self.projects.open_conversation(actor, session).await?;
-        Ok(self.shared.log.clone().follow(session.clone(), after))
+        Ok(self.shared.log.clone().follow(session.clone(), after.max(0)))
     }
 
-    pub async fn transcript(&self, actor: &Actor, session: &SessionId) -> Result<Transcript> {
+    /// The latest turns, or those that end with the event `end`; and enough more to take in the event `reach`.
+    pub async fn transcript(
+        &self,
+        actor: &Actor,
+        session: &SessionId,
+        end: Option<i64>,
+        reach: Option<i64>,
+    ) -> Result<Transcript> {
         self.projects.open_conversation(actor, session).await?;
-        self.shared.log.transcript(session).await
+        let turns = if end.is_some() { EARLIER_TURNS } else { PAGE_TURNS };
+        self.shared.log.transcript(session, Window { end, turns, reach }).await
     }
 
-    /// The turn that a provider's process acts for. Its token is good only while that process lives.
-    pub fn turn_of(&self, tools_token: &str) -> Result<Turn> {
-        self.shared.tool_tokens.turn(tools_token)
+    /// The project's title, and its whole conversation as Markdown.
+    pub async fn export(&self, actor: &Actor, session: &SessionId) -> Result<(String, String)> {
+        let title = self.projects.open_conversation(actor, session).await?.info.title;
+        let transcript = self.shared.log.transcript(session, Window::latest(usize::MAX)).await?;
+        let markdown = retelling::export(&title, &transcript);
+        Ok((title, markdown))
     }
 
-    async fn command(&self, session: &SessionId, command: Command) -> Result<()> {
+    pub async fn search(&self, actor: &Actor, query: &str) -> Result<Vec<Hit>> {
+        self.shared.log.search(actor, query).await
+    }
+
+    pub async fn usage_by_project(&self, actor: &Actor) -> Result<Vec<ProjectUsage>> {
+        self.shared.log.usage_by_project(actor).await
+    }
+
+    pub async fn usage_by_turn(&self, actor: &Actor, session: &SessionId) -> Result<Vec<TurnUsage>> {
+        self.projects.open_conversation(actor, session).await?;
+        self.shared.log.usage_by_turn(session).await
+    }
+
+    async fn open_active(&self, actor: &Actor, session: &SessionId) -> Result<Project> {
+        let project = self.projects.open_conversation(actor, session).await?;
+        project.ensure_active().map(|()| project)
+    }
+
+    async fn command<T>(&self, session: &SessionId, command: impl FnOnce(Reply<T>) -> Command) -> Result<T> {
         let sender = {
             let mut conversations = self.conversations.lock().unwrap_or_else(PoisonError::into_inner);
             let start = || Conversation::spawn(session.clone(), self.shared.clone());
             conversations.entry(session.clone()).or_insert_with(start).clone()
         };
         let (reply, answer) = oneshot::channel();
-        sender.send((command, reply)).await.map_err(AppError::internal)?;
+        sender.send(command(reply)).await.map_err(AppError::internal)?;
         answer.await.map_err(AppError::internal)?
     }
 }

@@ -7,9 +7,13 @@ const LINK_SCHEMES: [&str; 3] = ["https://", "http://", "mailto:"];
 /// HTML in the text is shown as text. Images, and links to anywhere but the web, keep only their words.
 pub fn to_html(text: &str) -> String {
     let mut link_is_kept = false;
-    let parser = Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
+    let parser = Parser::new_ext(
+        text,
+        Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH,
+    );
     let events = parser.filter_map(|event| match event {
         Event::Html(raw) | Event::InlineHtml(raw) => Some(Event::Text(raw)),
+        Event::TaskListMarker(is_done) => Some(Event::Text(if is_done { "☑ " } else { "☐ " }.into())),
         Event::SoftBreak => Some(Event::HardBreak),
         Event::Start(Tag::Image { .. }) | Event::End(TagEnd::Image) => None,
         Event::Start(Tag::Link { ref dest_url, .. }) => {
@@ -21,8 +25,12 @@ pub fn to_html(text: &str) -> String {
     });
     let mut output = String::new();
     html::push_html(&mut output, events);
-    // Text is escaped by now, so this matches only the links kept above.
-    output.replace("<a href=", "<a target=\"_blank\" rel=\"noopener noreferrer\" href=")
+    // Text is escaped by now, so these match only the markup made above.
+    output
+        .replace("<a href=", "<a target=\"_blank\" rel=\"noopener noreferrer\" href=")
+        .replace("<table>", "<table tabindex=\"0\">")
+        .replace("<pre>", "<div class=\"code\"><button class=\"button quiet\" data-copy-code>Copy</button><pre tabindex=\"0\">")
+        .replace("</pre>", "</pre></div>")
 }
 
 fn is_web_link(url: &CowStr<'_>) -> bool {

@@ -1,24 +1,49 @@
 //! Conversations: a numbered event log, the fold that turns it into a screen, and the turns that write it.
 
+pub mod api;
+mod event;
+pub mod markdown;
+mod status;
+mod transcript;
+
+pub use event::{Event, Failure, Message, NumberedEvent, Outcome, Presented, Progress};
+pub use status::{Capabilities, Hit, ProjectUsage, ProviderChoice, SessionStatus, Status, Transport};
+pub use transcript::{ActivityState, Delivery, Entry, Item, Key, Transcript};
+
 #[cfg(feature = "ssr")]
 mod agent;
-pub mod api;
+#[cfg(feature = "ssr")]
+mod checkpoints;
 #[cfg(feature = "ssr")]
 mod conversation;
-mod event;
+#[cfg(feature = "ssr")]
+mod failure;
 #[cfg(feature = "ssr")]
 mod log;
 #[cfg(feature = "ssr")]
 mod manager;
 #[cfg(feature = "ssr")]
-mod markdown;
-mod transcript;
+mod places;
+#[cfg(feature = "ssr")]
+mod retelling;
+#[cfg(feature = "ssr")]
+mod route;
+#[cfg(feature = "ssr")]
+mod running;
+#[cfg(feature = "ssr")]
+mod search;
+#[cfg(feature = "ssr")]
+mod usage;
+#[cfg(feature = "ssr")]
+mod window;
+#[cfg(feature = "ssr")]
+mod writer;
 
-pub use event::{Event, Failure, Message, NumberedEvent, Outcome, Presented, Progress};
-pub use transcript::{ActivityState, Delivery, Entry, Item, Transcript};
 #[cfg(feature = "ssr")]
 pub use {
-    conversation::Job,
+    conversation::{Job, Viewing},
     log::{EventLog, EventPage},
-    manager::{SessionManager, SessionStatus},
+    manager::SessionManager,
+    places::Limits,
+    usage::TurnUsage,
 };

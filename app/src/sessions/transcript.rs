@@ -4,20 +4,29 @@ use serde::{Deserialize, Serialize};
 
 use super::{Event, Failure, Message, NumberedEvent, Outcome, Presented, Progress};
 
+/// The latest turns of a conversation.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Transcript {
     /// The last event folded in.
     pub seq: i64,
     pub running: bool,
-    /// Entries are added at the end and changed in place, never removed.
+    /// In the order of their keys.
     pub entries: Vec<Entry>,
+    /// The messages that wait for the next turn.
+    pub queue: Vec<Message>,
+    /// The event with which the turns before these end, if there are any.
+    pub earlier: Option<i64>,
     by_agent: bool,
-    /// Entries before this one belong to finished turns, and no longer change.
+    /// Entries before this one belong to finished turns.
     settled: usize,
 }
 
+/// The event that made an entry, and how many that event had made before.
+pub type Key = (i64, u32);
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
+    pub key: Key,
     pub item: Item,
     /// The last event that changed it.
     pub changed: i64,
@@ -28,11 +37,12 @@ pub enum Item {
     Message(Message, Delivery),
     Job { made_by: String, summary: String },
     Draft(String),
-    Answer { html: String },
+    Answer { text: String, html: String },
     Activity { id: String, label: String, progress: Option<Progress>, state: ActivityState },
     Presented(Presented),
     Stopped,
     Failed { failure: Failure, by_agent: bool },
+    Rewound { undoes: bool },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,12 +72,22 @@ impl Transcript {
         }
         self.seq = seq;
         match event {
-            Event::UserMessage(message) => {
+            Event::UserMessage { message, queued: true } => self.queue.push(message),
+            Event::UserMessage { message, .. } => {
                 self.push(Item::Message(
                     message,
                     if self.running { Delivery::Waiting } else { Delivery::Starting },
                 ));
             }
+            Event::MessageEdited { message_id, text } => {
+                if let Some(queued) = self.queue.iter_mut().find(|queued| queued.message_id == message_id) {
+                    queued.text = text;
+                }
+            }
+            Event::MessageWithdrawn { message_id } => {
+                self.queue.retain(|queued| queued.message_id != message_id)
+            }
+            Event::MessageTakenUp(message) => self.take_up(message),
             Event::MessageDelivered { message_id } => {
                 let sent =
                     self.open(|item| matches!(item, Item::Message(sent, _) if sent.message_id == message_id));
@@ -81,9 +101,9 @@ impl Transcript {
                 Some(Item::Draft(draft)) => draft.push_str(&text),
                 _ => self.push(Item::Draft(text)),
             },
-            Event::AssistantMessage { html, .. } => match self.open(is_draft) {
-                Some(draft) => *draft = Item::Answer { html },
-                None => self.push(Item::Answer { html }),
+            Event::AssistantMessage { text, html } => match self.open(is_draft) {
+                Some(draft) => *draft = Item::Answer { text, html },
+                None => self.push(Item::Answer { text, html }),
             },
             Event::ActivityStarted { activity_id, label } => self.start_activity(activity_id, label),
             Event::ActivityProgress { activity_id, progress: now } => {
@@ -91,16 +111,38 @@ impl Transcript {
                     *progress = Some(now);
                 }
             }
-            Event::ActivityEnded { activity_id, succeeded } => {
+            Event::ActivityEnded { activity_id, succeeded, stopped } => {
                 if let Some(Item::Activity { state, .. }) = self.activity(&activity_id) {
-                    *state = if succeeded { ActivityState::Done } else { ActivityState::Failed };
+                    *state = match (succeeded, stopped) {
+                        (true, _) => ActivityState::Done,
+                        (_, true) => ActivityState::Stopped,
+                        _ => ActivityState::Failed,
+                    };
                 }
             }
             Event::PresentationCreated(presented) | Event::PresentationUpdated(presented) => {
                 self.push(Item::Presented(presented));
             }
             Event::TurnEnded { outcome, failure } => self.end_turn(outcome, failure),
+            // Only the server reads this far: it has left out the events that the rewind goes back over.
+            Event::Rewound { undoes, .. } => {
+                self.queue.clear();
+                self.end_turn(Outcome::Completed, None);
+                self.push(Item::Rewound { undoes });
+                self.settled = self.entries.len();
+            }
         }
+    }
+
+    /// Puts the turns of `earlier` in front of these.
+    pub fn prepend(&mut self, mut earlier: Self) {
+        self.settled += earlier.entries.len();
+        earlier.entries.append(&mut self.entries);
+        (self.entries, self.earlier) = (earlier.entries, earlier.earlier);
+    }
+
+    pub fn entry(&self, key: Key) -> Option<&Entry> {
+        self.entries.get(self.entries.binary_search_by_key(&key, |entry| entry.key).ok()?)
     }
 
     /// The agent is at work, and nothing else on the screen shows it.
@@ -113,34 +155,33 @@ impl Transcript {
             && !self.entries[self.settled..].iter().any(|entry| shows_work(&entry.item))
     }
 
-    pub fn last_message(&self) -> Option<&Message> {
-        self.entries.iter().rev().find_map(|entry| match &entry.item {
-            Item::Message(message, _) => Some(message),
-            _ => None,
-        })
+    fn take_up(&mut self, message: Message) {
+        self.queue.retain(|queued| queued.message_id != message.message_id);
+        self.entries.retain(
+            |entry| !matches!(&entry.item, Item::Message(sent, _) if sent.message_id == message.message_id),
+        );
+        self.push(Item::Message(message, Delivery::Starting));
+        self.settled =
+            self.entries.iter().rposition(|entry| !is_starting(&entry.item)).map_or(0, |last| last + 1);
     }
 
     /// Steps of one name that follow each other are one line.
     fn start_activity(&mut self, id: String, label: String) {
-        let repeats = self.entries[self.settled..].last().is_some_and(|entry| {
+        let repeated = self.entries[self.settled..].last_mut().filter(|entry| {
             matches!(&entry.item, Item::Activity { label: last, state: ActivityState::Done, .. } if *last == label)
         });
-        if repeats {
-            self.entries.pop();
+        let item = Item::Activity { id, label, progress: None, state: ActivityState::Running };
+        match repeated {
+            Some(entry) => (entry.item, entry.changed) = (item, self.seq),
+            None => self.push(item),
         }
-        self.push(Item::Activity { id, label, progress: None, state: ActivityState::Running });
     }
 
     fn end_turn(&mut self, outcome: Outcome, failure: Option<Failure>) {
-        let mut still_waiting = None;
-        for (index, entry) in self.entries.iter_mut().enumerate().skip(self.settled) {
+        for entry in &mut self.entries[self.settled..] {
             match &mut entry.item {
                 Item::Activity { state: state @ ActivityState::Running, .. } => {
                     *state = ActivityState::Stopped
-                }
-                // A message sent during a job that completed goes to the turn that follows it.
-                Item::Message(_, Delivery::Waiting) if outcome == Outcome::Completed => {
-                    still_waiting.get_or_insert(index);
                 }
                 Item::Message(_, delivery @ (Delivery::Starting | Delivery::Waiting)) => {
                     *delivery = Delivery::Undelivered;
@@ -149,17 +190,24 @@ impl Transcript {
             }
             entry.changed = self.seq;
         }
+        // After a turn that completed, the queue begins the next.
+        if outcome != Outcome::Completed {
+            for message in std::mem::take(&mut self.queue) {
+                self.push(Item::Message(message, Delivery::Undelivered));
+            }
+        }
         match (outcome, failure) {
             (_, Some(failure)) => self.push(Item::Failed { failure, by_agent: self.by_agent }),
             (Outcome::Stopped, None) => self.push(Item::Stopped),
             _ => {}
         }
-        self.running = false;
-        self.settled = still_waiting.unwrap_or(self.entries.len());
+        (self.running, self.settled) = (false, self.entries.len());
     }
 
     fn push(&mut self, item: Item) {
-        self.entries.push(Entry { item, changed: self.seq });
+        let before =
+            self.entries.last().filter(|last| last.key.0 == self.seq).map_or(0, |last| last.key.1 + 1);
+        self.entries.push(Entry { key: (self.seq, before), item, changed: self.seq });
     }
 
     fn activity(&mut self, wanted: &str) -> Option<&mut Item> {
@@ -172,6 +220,10 @@ impl Transcript {
         entry.changed = self.seq;
         Some(&mut entry.item)
     }
+}
+
+fn is_starting(item: &Item) -> bool {
+    matches!(item, Item::Message(_, Delivery::Starting))
 }
 
 fn is_draft(item: &Item) -> bool {
@@ -223,7 +275,10 @@ mod tests {
 
         events.push(json!({"type": "assistant_message", "text": "one two", "html": "<p>one two</p>"}));
         let written = fold(json!(events));
-        assert_eq!(items(&written)[0], Item::Answer { html: "<p>one two</p>".into() });
+        assert_eq!(
+            items(&written)[0],
+            Item::Answer { text: "one two".into(), html: "<p>one two</p>".into() }
+        );
         assert!(written.is_thinking());
     }
 
@@ -249,12 +304,54 @@ mod tests {
         assert!(!transcript.running);
     }
 
+    fn queued(id: &str, text: &str) -> Value {
+        json!({"type": "user_message", "message_id": id, "text": text, "attachments": [], "queued": true})
+    }
+
+    fn taken_up(id: &str) -> Value {
+        json!({"type": "message_taken_up", "message_id": id, "text": "hi", "attachments": []})
+    }
+
     #[test]
-    fn a_message_sent_during_a_job_is_delivered_by_the_next_turn() {
-        let transcript = fold(json!([
-            {"type": "turn_started", "by_agent": false}, sent("a"), {"type": "turn_ended", "outcome": "completed"},
-            {"type": "turn_started", "by_agent": true}, {"type": "message_delivered", "message_id": "a"},
-        ]));
-        assert_eq!(items(&transcript), [message("a", Delivery::Delivered)]);
+    fn a_queued_message_can_change_until_it_begins_the_next_turn() {
+        let mut events = vec![
+            json!({"type": "turn_started", "by_agent": false}),
+            queued("a", "ho"),
+            queued("b", "no"),
+            json!({"type": "message_edited", "message_id": "a", "text": "hi"}),
+            json!({"type": "message_withdrawn", "message_id": "b"}),
+            json!({"type": "turn_ended", "outcome": "completed"}),
+        ];
+        let waiting = fold(json!(events));
+        assert_eq!(waiting.queue.iter().map(|queued| &*queued.text).collect::<Vec<_>>(), ["hi"]);
+        assert_eq!(items(&waiting), []);
+
+        events.extend([taken_up("a"), json!({"type": "message_delivered", "message_id": "a"})]);
+        let begun = fold(json!(events));
+        assert_eq!((items(&begun), begun.queue), (vec![message("a", Delivery::Delivered)], vec![]));
+    }
+
+    #[test]
+    fn a_stop_hands_the_queue_back_and_a_retry_shows_each_message_once() {
+        let mut events = vec![
+            json!({"type": "turn_started", "by_agent": true}),
+            queued("a", "hi"),
+            queued("b", "hi"),
+            json!({"type": "turn_ended", "outcome": "stopped"}),
+        ];
+        let stopped = fold(json!(events));
+        let undelivered = |id| message(id, Delivery::Undelivered);
+        assert_eq!(items(&stopped), [undelivered("a"), undelivered("b"), Item::Stopped]);
+        assert_eq!(stopped.entry((4, 1)).map(|entry| &entry.item), Some(&undelivered("b")));
+
+        events.extend([
+            taken_up("a"),
+            taken_up("b"),
+            json!({"type": "message_delivered", "message_id": "a"}),
+        ]);
+        assert_eq!(
+            items(&fold(json!(events))),
+            [Item::Stopped, message("a", Delivery::Delivered), message("b", Delivery::Starting)]
+        );
     }
 }

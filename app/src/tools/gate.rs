@@ -1,21 +1,14 @@
 //! The registry of every tool, and the gate that admits a profile's share of them.
 
+use agentworks_agent::ToolDefinition;
 use futures::future::BoxFuture;
 use schemars::generate::SchemaSettings;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::{Step, Tool, ToolOutput, database, files, shell};
 use crate::{AppError, Result};
 
 type Run = for<'a> fn(Value, &'a Step) -> BoxFuture<'a, Result<ToolOutput>>;
-
-/// A tool as the model sees it.
-#[derive(Clone, Debug)]
-pub struct ToolDefinition {
-    pub name: &'static str,
-    pub description: String,
-    pub input_schema: Map<String, Value>,
-}
 
 #[derive(Clone)]
 pub(super) struct Entry {
@@ -61,7 +54,7 @@ fn entry<T: Tool>(needs_binding: bool) -> Entry {
     let description = description.as_ref().and_then(Value::as_str).unwrap_or_default().replace('\n', " ");
     Entry {
         id: T::ID,
-        definition: ToolDefinition { name: T::NAME, description, input_schema },
+        definition: ToolDefinition { name: T::NAME.into(), description, input_schema },
         needs_binding,
         activity: T::ACTIVITY.into(),
         presents: None,
@@ -85,7 +78,7 @@ impl ToolGate {
             let mut tool = registry
                 .0
                 .iter()
-                .find(|tool| tool.definition.name == name)
+                .find(|tool| tool.definition.name == *name)
                 .cloned()
                 .ok_or_else(|| format!("profile.tool_policy.enabled: there is no tool named {name}"))?;
             match profile.tools.iter().find(|binding| binding.id == tool.id) {
@@ -136,7 +129,7 @@ mod tests {
         assert!(gate("").unwrap().definitions().is_empty());
 
         let reader = gate("tool_policy: {mode: allowlist, enabled: [read_file]}").unwrap();
-        assert_eq!(reader.definitions().iter().map(|tool| tool.name).collect::<Vec<_>>(), ["read_file"]);
+        assert_eq!(reader.definitions().iter().map(|tool| &tool.name).collect::<Vec<_>>(), ["read_file"]);
         assert!(reader.admit("read_file").is_ok() && reader.admit("write_file").is_err());
     }
 

@@ -1,12 +1,14 @@
 //! Tools: what an agent can do, and the one gate that every call passes.
 
+mod aside;
 mod database;
 mod files;
 mod gate;
 mod shell;
 mod turn;
 
-pub use gate::{ToolDefinition, ToolGate, ToolRegistry};
+pub use agentworks_agent::Image;
+pub use gate::{ToolGate, ToolRegistry};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 pub use turn::{Step, Turn};
@@ -40,9 +42,4 @@ impl ToolOutput {
     pub fn text(message: impl Into<String>) -> Self {
         Self { message: message.into(), ..Self::default() }
     }
-}
-
-pub struct Image {
-    pub mime: &'static str,
-    pub bytes: Vec<u8>,
 }

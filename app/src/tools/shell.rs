@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Step, Tool, ToolOutput};
-use crate::{AppError, Result, projects::READ_ONLY_FOLDERS};
+use crate::{AppError, Result};
 
 const DEFAULT_SECONDS: u64 = 120;
 const MAX_SECONDS: u64 = 3600;
@@ -37,14 +37,7 @@ impl Tool for ExecuteShellCommand {
                 "A command is text of at most {MAX_COMMAND_BYTES} bytes with no NUL. Put more in a file and run that."
             )));
         }
-        let workspace = step.project().workspace();
-        let mut sandbox = Sandbox::new()
-            .writable(&workspace, "/project")
-            .read_only(&step.project().profile.library, "/library")
-            .working_dir("/project");
-        for name in READ_ONLY_FOLDERS {
-            sandbox = sandbox.read_only(workspace.join(name), format!("/project/{name}"));
-        }
+        let sandbox = step.project().show_to(Sandbox::new());
 
         let seconds = self.timeout_seconds.unwrap_or(DEFAULT_SECONDS).clamp(1, MAX_SECONDS);
         let Finished { exit_code, stdout, stderr } =

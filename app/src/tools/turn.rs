@@ -6,10 +6,10 @@ use std::{
 };
 
 use serde_json::Value;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
-use super::{ToolOutput, gate::Entry};
+use super::{ToolOutput, aside::Aside, gate::Entry};
 use crate::{
     AppError, ErrorCode, Result,
     ids::random_id,
@@ -25,19 +25,33 @@ pub struct Turn {
     pub project: Project,
     /// What is doing the work, when it is not the agent.
     pub made_by: Option<String>,
-    pub(crate) presentations: Arc<PresentationStore>,
-    pub(crate) events: mpsc::UnboundedSender<Event>,
+    presentations: Arc<PresentationStore>,
+    events: mpsc::UnboundedSender<Event>,
     /// Cancelled when the turn ends, however it ends.
     pub(crate) ended: CancellationToken,
+    /// Whether the user has sent a message that the model has not seen.
+    pub(super) message_waits: watch::Receiver<bool>,
+    pub(super) aside: Aside,
 }
 
 impl Turn {
+    pub(crate) fn new(
+        project: Project,
+        made_by: Option<String>,
+        presentations: Arc<PresentationStore>,
+        events: mpsc::UnboundedSender<Event>,
+        message_waits: watch::Receiver<bool>,
+    ) -> Self {
+        let (ended, aside) = Default::default();
+        Self { project, made_by, presentations, events, ended, message_waits, aside }
+    }
+
     /// Runs a tool that the project's profile allows, until it finishes or the turn ends.
     pub async fn call(&self, name: &str, arguments: Value) -> Result<ToolOutput> {
         let tool = self.project.profile.tools.admit(name)?;
-        let mut step = Step::start(self, &tool.activity);
+        let step = Step::start(self, &tool.activity);
         let result = self.ended.run_until_cancelled(self.run(tool, arguments, &step)).await;
-        step.succeeded = matches!(result, Some(Ok(ToolOutput { failed: false, .. })));
+        step.end(matches!(result, Some(Ok(ToolOutput { failed: false, .. }))));
         result.unwrap_or_else(|| Err(ErrorCode::Conflict.because("The turn was stopped.")))
     }
 
@@ -63,19 +77,23 @@ impl Turn {
     }
 }
 
-/// One call of a tool. Dropping it ends its activity, so a call that is abandoned shows as failed.
+/// One call of a tool. Dropping it ends its activity, so a call that is abandoned shows as stopped.
 pub struct Step {
     pub turn: Turn,
     activity_id: String,
     reported: Mutex<Option<Instant>>,
-    succeeded: bool,
+    succeeded: Option<bool>,
 }
 
 impl Step {
-    fn start(turn: &Turn, label: &str) -> Self {
+    pub(crate) fn start(turn: &Turn, label: &str) -> Self {
         let activity_id = random_id();
         turn.record(Event::ActivityStarted { activity_id: activity_id.clone(), label: label.into() });
-        Self { turn: turn.clone(), activity_id, reported: Mutex::new(None), succeeded: false }
+        Self { turn: turn.clone(), activity_id, reported: Mutex::new(None), succeeded: None }
+    }
+
+    pub(crate) fn end(mut self, succeeded: bool) {
+        self.succeeded = Some(succeeded);
     }
 
     pub fn project(&self) -> &Project {
@@ -103,6 +121,10 @@ impl Step {
 impl Drop for Step {
     fn drop(&mut self) {
         let activity_id = std::mem::take(&mut self.activity_id);
-        self.turn.record(Event::ActivityEnded { activity_id, succeeded: self.succeeded });
+        self.turn.record(Event::ActivityEnded {
+            activity_id,
+            succeeded: self.succeeded == Some(true),
+            stopped: self.succeeded.is_none(),
+        });
     }
 }

@@ -1,14 +1,13 @@
 //! The screens, for both the server and the browser.
 
 mod address;
-mod composer;
 mod conversation;
 mod files;
 pub mod kit;
-mod live;
 mod page;
 mod presentations;
 mod projects;
+mod search;
 mod settings;
 mod shell;
 mod sign_in;
@@ -43,6 +42,7 @@ pub fn document(options: LeptosOptions, surfaces: &'static [Surface]) -> impl In
                 <title>"AgentWorks"</title>
                 <link rel="icon" href=format!("{assets}/favicon.svg") />
                 <link rel="stylesheet" href=format!("{assets}/app.css") />
+                <script type="module" src=format!("{assets}/conversation.js")></script>
                 <AutoReload options=options.clone() />
                 <HydrationScripts options />
             </head>

@@ -1,13 +1,14 @@
 //! The frame around every signed-in page: the product switcher and the account menu.
 
-use icondata_lu::{LuCheck, LuChevronDown, LuLogOut, LuSettings};
+use icondata_lu::{LuCheck, LuChevronDown, LuLogOut, LuSearch, LuSettings};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlDocument;
 
 use super::{
     Surface,
-    kit::{Icon, Menu, Toaster, use_inert},
+    kit::{Icon, Menu, Toaster, on_demand, use_inert},
+    search::load_search,
 };
 use crate::{ProjectId, accounts::api::sign_out, pages::Viewer, paths, profiles::ProductInfo};
 
@@ -32,6 +33,7 @@ pub fn Shell(
             <header class="topbar">
                 {product.map(|current| view! { <Switcher current products=viewer.products /> })}
                 <nav class="trail" aria-label="Breadcrumb">{trail.run()}</nav>
+                <Search />
                 <AccountMenu name=viewer.user.username />
             </header>
             {children()}
@@ -63,6 +65,26 @@ fn Switcher(current: ProductInfo, products: Vec<ProductInfo>) -> impl IntoView {
         <Menu id="products" label=format!("{}: switch product", current.name) class="button quiet switcher" button>
             {products.into_iter().map(choice).collect_view()}
         </Menu>
+    }
+}
+
+#[component]
+fn Search() -> impl IntoView {
+    let open = RwSignal::new(false);
+    Effect::new(move || {
+        let listener = window_event_listener(leptos::ev::keydown, move |event| {
+            if (event.ctrl_key() || event.meta_key()) && event.key() == "k" {
+                event.prevent_default();
+                open.set(true);
+            }
+        });
+        on_cleanup(move || listener.remove());
+    });
+    view! {
+        <button class="button quiet square" aria-label="Search conversations" title="Search conversations (Ctrl+K)" disabled=use_inert() on:click=move |_| open.set(true)>
+            <Icon icon=LuSearch />
+        </button>
+        {move || open.get().then(|| view! { <div class="on-demand">{on_demand(load_search, open)}</div> })}
     }
 }
 

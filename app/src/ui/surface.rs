@@ -31,16 +31,18 @@ static PLATFORM_PANELS: [Panel; 1] =
     [Panel { id: "files", title: "Files", icon: icondata_lu::LuFolder, presents: None, view: files::panel }];
 
 impl Surface {
+    pub const PLAIN: Self = Self {
+        product: "",
+        icon: icondata_lu::LuSparkles,
+        starter: |_| ().into_any(),
+        dialogs: |_| ().into_any(),
+        panels: &[],
+    };
+
     /// The product's surface, or the plain one if it has no crate.
     pub(super) fn of(product: &str) -> Self {
         let surfaces: &[Self] = use_context::<&'static [Self]>().unwrap_or_default();
-        surfaces.iter().find(|surface| surface.product == product).copied().unwrap_or(Self {
-            product: "",
-            icon: icondata_lu::LuSparkles,
-            starter: |_| ().into_any(),
-            dialogs: |_| ().into_any(),
-            panels: &[],
-        })
+        surfaces.iter().find(|surface| surface.product == product).copied().unwrap_or(Self::PLAIN)
     }
 
     pub fn panel(&self, id: &str) -> Option<Panel> {

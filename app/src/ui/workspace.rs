@@ -6,10 +6,8 @@ use leptos_router::{LazyRoute, lazy_route};
 
 use super::{
     Address, Panel, Surface,
-    composer::Composer,
-    conversation::Conversation,
+    conversation::{Chat, Composer, Conversation},
     kit::{Icon, Toaster, on_demand, use_inert},
-    live,
     page::{page, route_param, set_title},
     projects::Rename,
     shell::{Shell, remember_place},
@@ -20,7 +18,6 @@ use crate::{
     paths,
     presentations::Presentation,
     projects::{ProjectInfo, api::set_project_archived},
-    sessions::Transcript,
 };
 
 /// The live state of the open project.
@@ -31,7 +28,6 @@ pub struct Workspace {
     pub running: Memo<bool>,
     /// Fires when the project's files may have changed.
     pub files_changed: Trigger,
-    pub(super) transcript: RwSignal<Transcript>,
     pub(super) panels: StoredValue<Vec<Panel>>,
 }
 
@@ -63,7 +59,7 @@ impl LazyRoute for WorkspacePage {
 
 #[component]
 fn Loaded(data: WorkspaceData) -> impl IntoView {
-    let WorkspaceData { viewer, product, project, transcript, presentations, has_provider } = data;
+    let WorkspaceData { viewer, product, project, transcript, presentations, status, commands } = data;
     remember_place(&product.id, Some(&project.id));
     let surface = Surface::of(&product.id);
     let transcript = RwSignal::new(transcript);
@@ -72,10 +68,9 @@ fn Loaded(data: WorkspaceData) -> impl IntoView {
         presentations: RwSignal::new(presentations),
         running: Memo::new(move |_| transcript.read().running),
         files_changed: Trigger::new(),
-        transcript,
         panels: StoredValue::new(product.panels.iter().filter_map(|id| surface.panel(id)).collect()),
     };
-    let offline = live::follow(workspace);
+    let (chat, commands) = (Chat::new(workspace, transcript, status), StoredValue::new(commands));
     let (chosen, renaming, inert) = (Address::current().watch("panel"), RwSignal::new(false), use_inert());
     let title = Memo::new(move |_| workspace.project.read().title.clone());
     let archived = Memo::new(move |_| workspace.project.read().archived);
@@ -92,7 +87,7 @@ fn Loaded(data: WorkspaceData) -> impl IntoView {
     };
     let foot = move || match archived.get() {
         true => view! { <Archived workspace /> }.into_any(),
-        false => view! { <Composer workspace placeholder=placeholder.clone() has_provider /> }.into_any(),
+        false => view! { <Composer chat placeholder=placeholder.clone() commands /> }.into_any(),
     };
     let rename = move || on_demand(load_rename, (workspace, renaming));
     view! {
@@ -100,8 +95,7 @@ fn Loaded(data: WorkspaceData) -> impl IntoView {
             // A narrow screen shows the conversation until a panel is chosen; a wide one shows both.
             <main class="workspace" class:on-panel=move || !chosen.read().is_empty()>
                 <section class="chat" aria-label="Conversation">
-                    <Conversation workspace starter=surface.starter />
-                    <p class="offline" role="status">{move || offline.get().then_some("Reconnecting…")}</p>
+                    <Conversation chat starter=surface.starter />
                     {foot}
                 </section>
                 <Panels workspace chosen />

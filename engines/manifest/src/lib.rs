@@ -31,7 +31,7 @@ pub fn load(read: impl Fn(&str) -> Option<String>) -> Result<Product, Problems> 
         Some(text) => Ok(text.trim_start_matches('\u{feff}').to_owned()),
         None => Err(format!("{path}: the file is missing")),
     };
-    let manifest: Manifest = read(FILE)
+    let mut manifest: Manifest = read(FILE)
         .and_then(|text| serde_yaml::from_str(&text).map_err(|error| format!("{FILE}: {error}")))
         .map_err(|problem| Problems(vec![problem]))?;
 
@@ -41,6 +41,13 @@ pub fn load(read: impl Fn(&str) -> Option<String>) -> Result<Product, Problems> 
         match read(&Skill::path(name)).and_then(|text| Skill::parse(name, &text)) {
             Ok(skill) => skills.push(skill),
             Err(problem) => problems.push(problem),
+        }
+    }
+    for command in &mut manifest.profile.commands {
+        match command.file.as_deref().map(read) {
+            Some(Ok(prompt)) => command.prompt = prompt.replace("\r\n", "\n").trim().into(),
+            Some(Err(problem)) => problems.push(problem),
+            None => {}
         }
     }
     let file = &manifest.prompt.file;
@@ -54,6 +61,8 @@ pub fn load(read: impl Fn(&str) -> Option<String>) -> Result<Product, Problems> 
 
 fn contradictions(manifest: &Manifest) -> impl Iterator<Item = &'static str> {
     let profile = &manifest.profile;
+    let Runtime { transport, provider, provider_options: options, capabilities: needs, .. } =
+        &profile.runtime;
     let accent = manifest.branding.accent.as_deref();
     [
         (manifest.schema_version != SCHEMA_VERSION, "schema_version must be 2"),
@@ -67,6 +76,37 @@ fn contradictions(manifest: &Manifest) -> impl Iterator<Item = &'static str> {
         (
             profile.runtime.model_id.is_some() && profile.runtime.provider.is_none(),
             "profile.runtime.model_id needs profile.runtime.provider",
+        ),
+        (
+            repeats(options.iter().map(|option| &option.id)),
+            "profile.runtime.provider_options has an id twice",
+        ),
+        (
+            options.iter().filter(|option| option.default).count() > 1,
+            "profile.runtime.provider_options has more than one default",
+        ),
+        (
+            !options.is_empty()
+                && provider.as_ref().is_some_and(|id| options.iter().all(|option| option.provider != *id)),
+            "profile.runtime.provider is not among provider_options",
+        ),
+        (
+            !options.is_empty() && profile.runtime.model_id.is_some(),
+            "profile.runtime.model_id does nothing beside provider_options; give each option its own",
+        ),
+        (
+            *transport == TransportChoice::Structured
+                && [needs.live_input, needs.raw_terminal, needs.warm_session].contains(&Need::Required),
+            "profile.runtime.transport: structured cannot require live_input, raw_terminal or warm_session",
+        ),
+        (
+            *transport == TransportChoice::Stream && needs.raw_terminal == Need::Required,
+            "profile.runtime.transport: stream has no raw_terminal; use tmux or auto",
+        ),
+        (repeats(profile.commands.iter().map(|command| &command.name)), "profile.commands has a name twice"),
+        (
+            profile.commands.iter().any(|command| command.prompt.trim().is_empty() == command.file.is_none()),
+            "profile.commands: give each either a prompt or a file",
         ),
         (
             !profile.runtime.workspace.library.iter().all(|folder| is_slug(folder)),

@@ -32,6 +32,8 @@ pub struct Profile {
     pub tools: Vec<ToolBinding>,
     pub tool_policy: Option<ToolPolicy>,
     #[serde(default)]
+    pub commands: Vec<Command>,
+    #[serde(default)]
     pub runtime: Runtime,
 }
 
@@ -40,6 +42,18 @@ impl Profile {
     pub fn allowed_tools(&self) -> &[String] {
         self.tool_policy.as_ref().map_or(&[], |policy| &policy.enabled)
     }
+}
+
+/// A suggested action: it puts its prompt in the composer.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Command {
+    pub name: String,
+    pub description: Option<String>,
+    /// Loading fills it from `file`, if that is given instead.
+    #[serde(default)]
+    pub prompt: String,
+    pub file: Option<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -73,10 +87,58 @@ pub enum ToolPolicyMode {
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Runtime {
+    pub transport: TransportChoice,
+    /// The only provider or, beside `provider_options`, the default one.
     pub provider: Option<String>,
     pub model_id: Option<String>,
+    pub provider_options: Vec<ProviderOption>,
+    pub agent_tools: AgentTools,
     pub capabilities: Capabilities,
     pub workspace: RuntimeWorkspace,
+}
+
+impl Runtime {
+    pub fn needs_terminal(&self) -> bool {
+        self.transport == TransportChoice::Tmux || self.capabilities.raw_terminal == Need::Required
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TransportChoice {
+    #[default]
+    Auto,
+    Stream,
+    Structured,
+    Tmux,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ProviderOption {
+    pub id: String,
+    /// What the user reads. The default is the provider's name.
+    pub label: Option<String>,
+    pub provider: String,
+    /// Without it, the user's own choice or the provider's.
+    pub model_id: Option<String>,
+    #[serde(default)]
+    pub default: bool,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct AgentTools {
+    pub mode: AgentToolsMode,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AgentToolsMode {
+    #[default]
+    McpOnly,
+    /// Also admits agents whose own tools cannot be switched off.
+    Hybrid,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -85,6 +147,8 @@ pub struct Capabilities {
     pub live_input: Need,
     pub raw_terminal: Need,
     pub warm_session: Need,
+    /// Dictation.
+    pub voice: Need,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]

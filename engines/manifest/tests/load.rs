@@ -46,6 +46,37 @@ fn all_problems_are_reported_at_once() {
 }
 
 #[test]
+fn a_runtime_that_contradicts_itself_is_refused() {
+    let option = |id, default| format!("{{id: {id}, provider: pi, default: {default}}}");
+    for (runtime, words) in [
+        ("transport: structured, capabilities: {live_input: required}".into(), "structured cannot require"),
+        ("transport: stream, capabilities: {raw_terminal: required}".into(), "stream has no raw_terminal"),
+        (
+            format!("provider_options: [{}, {}]", option("a", true), option("b", true)),
+            "more than one default",
+        ),
+        (format!("provider_options: [{}, {}]", option("a", true), option("a", false)), "has an id twice"),
+        (format!("provider: codex, provider_options: [{}]", option("a", true)), "is not among"),
+    ] {
+        let Problems(problems) =
+            product(&format!("{SMALLEST}  runtime: {{{runtime}}}\n"), "Cook.", "").unwrap_err();
+        assert!(problems.len() == 1 && problems[0].contains(words), "{problems:?}");
+    }
+}
+
+#[test]
+fn a_command_takes_its_prompt_from_a_file_or_the_manifest() {
+    let load = |commands| product(&format!("{SMALLEST}  commands: {commands}\n"), "Cook.\r\n", "");
+    let commands = load("[{name: A, file: prompts/system.md}, {name: B, prompt: Bake.}]")
+        .unwrap()
+        .manifest
+        .profile
+        .commands;
+    assert_eq!(commands.iter().map(|command| &command.prompt).collect::<Vec<_>>(), ["Cook.", "Bake."]);
+    assert!(load("[{name: A}]").unwrap_err().to_string().contains("either a prompt or a file"));
+}
+
+#[test]
 fn files_saved_on_windows_give_the_same_prompt() {
     let manifest = format!("{SMALLEST}  skills: [baking]\n");
     let skill = "---\nname: baking\ndescription: Bread.\n---\n\nKnead {{ this }}.\n";

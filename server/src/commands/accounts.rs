@@ -88,7 +88,7 @@ impl Token {
 pub enum Provider {
     /// Run a provider's own sign-in, in a user's private config folder
     Login {
-        /// The provider: claude-code
+        /// The provider, such as claude-code or codex
         id: String,
         #[arg(long, value_name = "NAME")]
         user: String,

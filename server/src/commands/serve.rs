@@ -1,8 +1,13 @@
 //! `agentworks serve`.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::{
+    net::{Ipv4Addr, SocketAddr},
+    num::NonZeroU16,
+    path::PathBuf,
+    time::Duration,
+};
 
-use agentworks_app::{Platform, Store, paths};
+use agentworks_app::{Platform, Store, paths, sessions::Limits};
 use agentworks_sandbox::Sandbox;
 use anyhow::{Result, anyhow};
 use axum::{http::Uri, serve::ListenerExt};
@@ -21,20 +26,29 @@ pub struct Serve {
     /// The address that users open, when a proxy stands in front; https makes login cookies Secure
     #[arg(long, env = "AGENTWORKS_PUBLIC_URL", value_name = "URL", value_parser = origin)]
     public_url: Option<String>,
+    /// A folder whose subfolders are further products, each with a product.yaml
+    #[arg(long, value_name = "DIR")]
+    products: Option<PathBuf>,
+    /// How many provider processes may run at once; further turns wait
+    #[arg(long, env = "AGENTWORKS_MAX_AGENTS", value_name = "N", default_value = "8")]
+    max_agents: NonZeroU16,
+    /// How long an idle provider process is kept warm
+    #[arg(long, env = "AGENTWORKS_IDLE_SECONDS", value_name = "N", default_value_t = 300)]
+    idle_seconds: u32,
 }
 
 impl Serve {
     pub async fn run(self, store: Store) -> Result<()> {
         return_large_blocks();
-        let Self { host, port, public_url } = self;
+        let Self { host, port, public_url, products, max_agents, idle_seconds } = self;
         let listener = TcpListener::bind((host.as_str(), port)).await.map_err(|error| {
             anyhow!("Cannot listen on {host}:{port}: {error}. Choose another address with --host or --port.")
         })?;
-        // Tools have a listener of their own, which no proxy or network reaches.
-        let tools = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-        let tools_url = format!("http://{}{}", tools.local_addr()?, http::mcp::PATH);
-
-        let platform = Platform::start(store.clone(), agentworks_products::built_in(), tools_url).await?;
+        let limits =
+            Limits { max_agents: max_agents.get().into(), idle: Duration::from_secs(idle_seconds.into()) };
+        let platform =
+            Platform::start(store.clone(), agentworks_products::built_in(), products.as_deref(), limits)
+                .await?;
         let app = http::router(platform.clone(), store.db, public_url.as_deref()).await?;
         if let Err(problem) = Sandbox::check().await {
             tracing::warn!("{problem}. Until then agents and renders are refused");
@@ -61,7 +75,6 @@ impl Serve {
             axum::serve(listener.tap_io(no_delay), app.into_make_service_with_connect_info::<SocketAddr>());
         tokio::select! {
             served = web => Ok(served?),
-            served = axum::serve(tools.tap_io(no_delay), http::mcp::router(platform)) => Ok(served?),
             asked = super::asked_to_stop() => asked,
         }
     }

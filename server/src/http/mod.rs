@@ -3,15 +3,17 @@
 mod download;
 mod events;
 mod files;
-pub mod mcp;
 mod pages;
 mod rest;
+mod sessions;
 mod site;
+mod socket;
+mod terminal;
 
 use agentworks_app::{AppError, ErrorCode, Platform};
 use anyhow::Result;
 use axum::{
-    Router,
+    Extension, Router,
     body::to_bytes,
     http::{Extensions, HeaderMap, HeaderValue, StatusCode, Version, header},
     middleware::map_response,
@@ -45,7 +47,10 @@ pub async fn router(platform: Platform, db: SqlitePool, public_url: Option<&str>
     let csrf = public_url.into_iter().try_fold(CsrfLayer::new(), CsrfLayer::add_trusted_origin)?;
 
     let small = rest::router()
+        .merge(sessions::router())
         .merge(events::router())
+        .merge(terminal::router())
+        .layer(Extension(socket::PublicUrl(public_url.map(String::from))))
         .with_state(platform.clone())
         .merge(pages::router(platform.clone()))
         .layer(RequestBodyLimitLayer::new(MAX_BODY_BYTES))

@@ -1,13 +1,12 @@
 //! The JSON routes for outside programs. Each finds the actor and calls a service.
 
 use agentworks_app::{
-    Platform, ProjectId, Result, SessionId,
+    Platform, ProjectId, Result,
     accounts::{Actor, User},
     presentations::Presentation,
     projects::ProjectInfo,
-    providers::ProviderStatus,
+    providers::{KeyForm, ProviderStatus},
     request::Visitor,
-    sessions::{Message, SessionStatus},
 };
 use axum::{
     Json, Router,
@@ -39,9 +38,6 @@ pub fn router() -> Router<Platform> {
         .route("/api/projects/{id}", get(project).patch(change_project))
         .route("/api/projects/{id}/presentations", get(presentations))
         .route("/api/projects/{id}/db/query", post(query_database))
-        .route("/api/query", post(query))
-        .route("/api/sessions/{id}", get(session))
-        .route("/api/sessions/{id}/cancel", post(cancel))
 }
 
 #[derive(Deserialize)]
@@ -60,19 +56,13 @@ async fn providers(State(platform): App, actor: Actor) -> Result<Json<Vec<Provid
     platform.providers.list(&actor).await.map(Json)
 }
 
-#[derive(Deserialize)]
-struct Key {
-    api_key: String,
-    base_url: Option<String>,
-}
-
 async fn save_key(
     State(platform): App,
     actor: Actor,
     Path(id): Path<String>,
-    Json(key): Json<Key>,
+    Json(form): Json<KeyForm>,
 ) -> Result<Json<ProviderStatus>> {
-    platform.providers.save_key(&actor, &id, &key.api_key, &key.base_url.unwrap_or_default()).await.map(Json)
+    platform.providers.save_key(&actor, &id, form).await.map(Json)
 }
 
 async fn disconnect(
@@ -167,33 +157,4 @@ async fn query_database(
     Json(body): Json<Sql>,
 ) -> Result<impl IntoResponse> {
     platform.projects.open(&actor, &id).await?.query(body.sql).await.map(Json)
-}
-
-#[derive(Deserialize)]
-struct NewMessage {
-    session_id: SessionId,
-    message: String,
-    message_id: String,
-    #[serde(default)]
-    attachments: Vec<String>,
-}
-
-async fn query(State(platform): App, actor: Actor, Json(new): Json<NewMessage>) -> Result<Json<Value>> {
-    let NewMessage { session_id, message: text, message_id, attachments } = new;
-    let reply = json!({"session_id": session_id, "message_id": message_id});
-    platform.sessions.send(&actor, &session_id, Message { message_id, text, attachments }).await?;
-    Ok(Json(reply))
-}
-
-async fn session(
-    State(platform): App,
-    actor: Actor,
-    Path(id): Path<SessionId>,
-) -> Result<Json<SessionStatus>> {
-    platform.sessions.status(&actor, &id).await.map(Json)
-}
-
-async fn cancel(app: App, actor: Actor, id: Path<SessionId>) -> Result<Json<SessionStatus>> {
-    app.sessions.stop(&actor, &id).await?;
-    session(app, actor, id).await
 }

@@ -46,8 +46,11 @@ pub struct Project {
 
 impl Project {
     pub async fn create(owner: &Client, model: &ScriptedModel) -> Self {
-        let project =
-            owner.post("/api/projects", json!({"product": "video-studio", "title": "Launch"})).await.ok();
+        Self::of("video-studio", owner, model).await
+    }
+
+    pub async fn of(product: &str, owner: &Client, model: &ScriptedModel) -> Self {
+        let project = owner.post("/api/projects", json!({"product": product, "title": "Launch"})).await.ok();
         let text = |key: &str| project[key].as_str().unwrap().to_owned();
         Self {
             id: text("id"),
@@ -81,16 +84,28 @@ impl Project {
             .await
     }
 
+    pub fn session_url(&self, rest: &str) -> String {
+        format!("/api/sessions/{}/{rest}", self.session)
+    }
+
     pub async fn cancel(&self) -> Value {
-        self.owner.post(&format!("/api/sessions/{}/cancel", self.session), json!({})).await.ok()
+        self.owner.post(&self.session_url("cancel"), json!({})).await.ok()
+    }
+
+    pub async fn retry(&self) -> Value {
+        self.owner.post(&self.session_url("retry"), json!({})).await.ok()
+    }
+
+    pub async fn session(&self) -> Value {
+        self.owner.get(&format!("/api/sessions/{}", self.session)).await.ok()
     }
 
     pub async fn status(&self) -> Value {
-        self.owner.get(&format!("/api/sessions/{}", self.session)).await.ok()["status"].clone()
+        self.session().await["status"].clone()
     }
 
     pub async fn events(&self) -> Vec<Value> {
-        let page = self.owner.get(&format!("/api/sessions/{}/events", self.session)).await.ok();
+        let page = self.owner.get(&self.session_url("events")).await.ok();
         page["events"].as_array().unwrap().clone()
     }
 
@@ -113,7 +128,8 @@ impl Project {
 
     /// The last request's conversation, as the model received it.
     pub fn history(&self) -> String {
-        self.model.requests().last().unwrap()["messages"].to_string()
+        let request = self.model.requests().pop().unwrap();
+        ["messages", "input", "contents"].iter().find_map(|format| request.get(format)).unwrap().to_string()
     }
 
     /// Has the model call one tool in a turn of its own.

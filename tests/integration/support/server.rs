@@ -17,14 +17,14 @@ pub const PASSWORD: &str = "correct horse";
 
 /// The binary, with nothing of this machine's environment but where its programs are.
 pub fn agentworks(state: &Path) -> Command {
-    let pinned_claude = Path::new(env!("CARGO_MANIFEST_DIR")).join("../node_modules/.bin/claude");
-    assert!(pinned_claude.exists(), "Claude Code is missing: run npm ci");
     let mut command = Command::new(env!("CARGO_BIN_EXE_agentworks"));
-    command
-        .env_clear()
-        .env("HOME", state)
-        .env("AGENTWORKS_STATE_ROOT", state)
-        .env("AGENTWORKS_CLAUDE", pinned_claude);
+    command.env_clear().env("HOME", state).env("AGENTWORKS_STATE_ROOT", state);
+    for name in ["claude", "codex", "pi", "gemini"] {
+        let pinned = Path::new(env!("CARGO_MANIFEST_DIR")).join("../node_modules/.bin").join(name);
+        assert!(pinned.exists(), "{name} is missing: run npm ci");
+        command.env(format!("AGENTWORKS_{}", name.to_uppercase()), pinned);
+    }
+    command.env("AGENTWORKS_CURSOR", state.join("no-such-program"));
     command.envs(env::vars().filter(|(name, _)| name == "PATH" || name == "AGENTWORKS_CHROMIUM"));
     command
 }
@@ -40,19 +40,35 @@ pub struct Server {
 
 impl Server {
     pub async fn start() -> Self {
+        Self::start_with(&[]).await
+    }
+
+    async fn start_with(options: &[&str]) -> Self {
         let state = TempDir::new().unwrap();
-        let (process, url, setup_token) = serve(state.path(), "0");
+        let (process, url, setup_token) = serve(state.path(), "0", options);
         Self { url, setup_token, model: ScriptedModel::start().await.unwrap(), process, state }
     }
 
     /// A server with an administrator who has connected the scripted model and made a project.
     pub async fn with_project() -> (Self, Project) {
-        let server = Self::start().await;
+        Self::on("claude-code", "video-studio", &[]).await
+    }
+
+    /// The same with any provider, any product of `tests/products` too, and further options of `serve`.
+    pub async fn on(provider: &str, product: &str, options: &[&str]) -> (Self, Project) {
+        let products = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/products");
+        let server = Self::start_with(&[options, &["--products", products]].concat()).await;
         let admin = server.user("admin", true);
-        let key = json!({"api_key": KEY, "base_url": server.model.url});
-        admin.put("/api/providers/claude-code", key).await.ok();
-        let project = Project::create(&admin, &server.model).await;
+        server.connect(&admin, provider).await;
+        let project = Project::of(product, &admin, &server.model).await;
         (server, project)
+    }
+
+    pub async fn connect(&self, admin: &Client, provider: &str) {
+        admin
+            .put(&format!("/api/providers/{provider}"), json!({"api_key": KEY, "base_url": self.model.url}))
+            .await
+            .ok();
     }
 
     pub fn state(&self) -> &Path {
@@ -90,7 +106,7 @@ impl Server {
 
     pub fn restart(&mut self) {
         (self.process, self.url, self.setup_token) =
-            serve(self.state.path(), self.url.rsplit(':').next().unwrap());
+            serve(self.state.path(), self.url.rsplit(':').next().unwrap(), &[]);
     }
 
     /// The `/proc` folder of every process that descends from the server.
@@ -113,9 +129,13 @@ impl Drop for Server {
     }
 }
 
-fn serve(state: &Path, port: &str) -> (Child, String, Option<String>) {
-    let mut process =
-        agentworks(state).args(["serve", "--port", port]).stdout(Stdio::piped()).spawn().unwrap();
+fn serve(state: &Path, port: &str, options: &[&str]) -> (Child, String, Option<String>) {
+    let mut process = agentworks(state)
+        .args(["serve", "--port", port])
+        .args(options)
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut lines = BufReader::new(process.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
     let url = lines.next().unwrap().rsplit(' ').next().unwrap().to_owned();
     let is_new = agentworks(state).args(["user", "list"]).output().unwrap().stdout.is_empty();

@@ -2,6 +2,7 @@
 
 mod provider;
 mod tokens;
+mod usage;
 
 use leptos::prelude::*;
 use leptos_router::{LazyRoute, lazy_route};
@@ -31,15 +32,24 @@ impl LazyRoute for SettingsPage {
 
 #[component]
 fn Settings(data: SettingsData) -> impl IntoView {
-    let SettingsData { viewer, providers, tokens } = data;
+    let SettingsData { viewer, providers, usage, tokens } = data;
     let user = viewer.user.clone();
+    // A new user finds the first one that can run open.
+    let first = providers.iter().position(|one| one.problem.is_none());
+    let open = first.filter(|_| providers.iter().all(|one| one.connection.is_none()));
+    let provider = move |(index, status)| view! { <provider::Provider status user=user.clone() open=open == Some(index) /> };
     let back = || view! { <a href="/" rel="external"><Icon icon=icondata_lu::LuArrowLeft /><span>"Back to your work"</span></a> };
     set_title(|| "Settings · AgentWorks".into());
     view! {
         <Shell viewer trail=back>
             <main class="page narrow">
                 <h1>"Settings"</h1>
-                {providers.into_iter().map(|status| view! { <provider::Provider status user=user.clone() /> }).collect_view()}
+                <section class="section" aria-label="AI providers">
+                    <h2>"AI providers"</h2>
+                    <p class="muted">"The assistant runs on your own account with any one of these. A key is stored encrypted and is never shown again."</p>
+                    <div>{providers.into_iter().enumerate().map(provider).collect_view()}</div>
+                </section>
+                <usage::Usage usage />
                 <tokens::Tokens tokens />
                 <Password />
             </main>

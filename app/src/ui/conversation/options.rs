@@ -1,0 +1,52 @@
+//! The composer's menu: suggested actions, the provider, and export.
+
+use icondata_lu::{LuCheck, LuDownload, LuSparkles};
+use leptos::prelude::*;
+
+use super::Chat;
+use crate::{
+    paths,
+    profiles::Command,
+    sessions::{Message, ProviderChoice, api::choose_provider},
+    ui::kit::{Icon, Toaster},
+};
+
+pub fn suggestion(
+    chat: Chat,
+    class: &'static str,
+    Command { name, description, prompt }: Command,
+) -> AnyView {
+    let take = move |_| chat.handed_back.set(Some(Message::of_text(prompt.clone())));
+    view! { <button class=class title=description on:click=take><Icon icon=LuSparkles /><span>{name}</span></button> }.into_any()
+}
+
+#[lazy]
+pub fn load_options() -> fn((Chat, StoredValue<Vec<Command>>)) -> AnyView {
+    |(chat, commands)| {
+        let toaster = Toaster::get();
+        let choice = move |ProviderChoice { id, label, connected }| {
+            if !connected {
+                return view! { <a href=paths::SETTINGS><span class="grow">{label}</span><small>"Connect"</small></a> }.into_any();
+            }
+            let is_current = chat.status.read().provider == id;
+            let choose = move |_| {
+                let status = choose_provider(chat.workspace.session(), id.clone());
+                toaster.attempt(async move { status.await.map(|status| drop(chat.status.try_set(status))) });
+            };
+            view! {
+                <button aria-current=is_current.then_some("true") on:click=choose>
+                    <span class="grow">{label}</span>
+                    {is_current.then(|| view! { <Icon icon=LuCheck /> })}
+                </button>
+            }
+            .into_any()
+        };
+        view! {
+            {commands.get_value().into_iter().map(|command| suggestion(chat, "", command)).collect_view()}
+            <a href=paths::export(&chat.workspace.session()) download><Icon icon=LuDownload /><span>"Export as Markdown"</span></a>
+            <p class="menu-note">"Provider"</p>
+            {move || chat.status.get().providers.into_iter().map(choice).collect_view()}
+        }
+        .into_any()
+    }
+}
