@@ -29,10 +29,7 @@ use rmcp::{
     },
 };
 use serde_json::{Map, Value};
-use tokio::{
-    net::{TcpListener, TcpStream},
-    sync::Notify,
-};
+use tokio::net::{TcpListener, TcpStream};
 use uuid::Uuid;
 
 /// The name under which a CLI knows our MCP server.
@@ -73,19 +70,19 @@ pub struct Tools {
     pub call: Arc<Call>,
 }
 
+type Grants = HashMap<String, (Tools, Listed)>;
+
 /// Listens on a loopback port of its own, which no proxy or network reaches.
 #[derive(Clone)]
 pub struct ToolServer {
     url: Arc<str>,
-    grants: Arc<Mutex<HashMap<String, (Tools, Arc<Notify>, Listed)>>>,
+    grants: Arc<Mutex<Grants>>,
 }
 
 /// A token that opens one conversation's tools until this is dropped.
 pub(crate) struct Grant {
     server: ToolServer,
     pub token: String,
-    /// Told of each request that bears the token.
-    pub used: Arc<Notify>,
     pub listed: Listed,
 }
 
@@ -113,12 +110,12 @@ impl ToolServer {
 
     pub(crate) fn grant(&self, tools: Tools) -> Grant {
         let token = [Uuid::new_v4(), Uuid::new_v4()].map(|random| random.simple().to_string()).concat();
-        let (used, listed) = (Arc::new(Notify::new()), Listed::default());
-        self.grants().insert(token.clone(), (tools, used.clone(), listed.clone()));
-        Grant { server: self.clone(), token, used, listed }
+        let listed = Listed::default();
+        self.grants().insert(token.clone(), (tools, listed.clone()));
+        Grant { server: self.clone(), token, listed }
     }
 
-    fn grants(&self) -> MutexGuard<'_, HashMap<String, (Tools, Arc<Notify>, Listed)>> {
+    fn grants(&self) -> MutexGuard<'_, Grants> {
         self.grants.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -138,8 +135,7 @@ impl Drop for Grant {
 async fn authenticate(State(server): State<ToolServer>, mut request: Request) -> Result<Request, StatusCode> {
     let header = request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok());
     let tools = header.and_then(|header| server.grants().get(header.strip_prefix("Bearer ")?).cloned());
-    let (tools, used, listed) = tools.ok_or(StatusCode::UNAUTHORIZED)?;
-    used.notify_one();
+    let (tools, listed) = tools.ok_or(StatusCode::UNAUTHORIZED)?;
     request.extensions_mut().insert(tools);
     request.extensions_mut().insert(listed);
     Ok(request)

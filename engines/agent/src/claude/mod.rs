@@ -1,6 +1,7 @@
 //! Claude Code, locked down to our tools.
 
 mod stream;
+mod tmux;
 mod wire;
 
 use std::{
@@ -26,7 +27,7 @@ pub static PROVIDER: Provider = Provider {
     keeps_own_tools: false,
     cli: Some(&CLI),
     start: |launch| Box::pin(stream::start(launch)),
-    start_in_terminal: None,
+    start_in_terminal: Some(|launch| Box::pin(tmux::start(launch))),
 };
 
 const CLI: Cli = Cli {
