@@ -143,13 +143,12 @@ impl Driver<'_> {
         }
         // What came between turns, such as the replay of a loaded conversation.
         while self.updates.try_recv().is_ok() {}
-        let text = compose(opened.preface.as_deref(), &text);
-        let request = PromptRequest::new(opened.session.clone(), vec![text.into()]);
+        let request = PromptRequest::new(opened.session.clone(), vec![compose(opened, &text).into()]);
         let mut response = pin!(self.agent.send_request(request).block_task());
         let mut report = Report::new(&self.events, id);
         let (mut due, mut cancels) = (Instant::now(), 0);
-        loop {
-            let mut outcome = None;
+        let response = loop {
+            let was_delivered = report.is_delivered();
             let next_cancel = async {
                 stop.cancelled().await;
                 sleep_until(due).await;
@@ -163,39 +162,57 @@ impl Driver<'_> {
                     let _ = self.agent.send_notification(CancelNotification::new(opened.session.clone()));
                 }
                 Some(update) = self.updates.recv() => report.update(update),
-                response = &mut response => {
-                    // These were sent before it.
-                    while let Ok(update) = self.updates.try_recv() {
-                        report.update(update);
-                    }
-                    outcome = Some(report.finish(response));
-                }
+                response = &mut response => break response,
             }
             if report.given_up.is_some() {
                 stop.cancel();
             }
-            if report.is_delivered() {
+            if report.is_delivered() && !was_delivered {
+                self.remember(opened).await;
+            }
+        };
+        // These were sent before the response.
+        while let Ok(update) = self.updates.try_recv() {
+            report.update(update);
+        }
+        let outcome = report.finish(response);
+        if report.is_delivered() {
+            if outcome.is_ok() && !stop.is_cancelled() {
+                opened.memory.prompt = self.opening.prompt.clone();
                 opened.preface = None;
-                if let Some(memory) = opened.memory.take()
-                    && let Err(error) = memory.write(&self.opening.memory_file).await
-                {
-                    tracing::error!(%error, "an agent's session could not be noted");
-                }
+                opened.memory.unfinished.clear();
+            } else {
+                opened.memory.unfinished.push(text);
             }
-            if let Some(outcome) = outcome {
-                return outcome;
-            }
+            self.remember(opened).await;
+        }
+        outcome
+    }
+
+    async fn remember(&self, opened: &Opened) {
+        if opened.can_resume
+            && let Err(error) = opened.memory.write(&self.opening.memory_file).await
+        {
+            tracing::error!(%error, "an agent's session could not be noted");
         }
     }
 }
 
-/// Agents take a message that begins with certain signs for a command.
-fn compose(preface: Option<&str>, text: &str) -> String {
-    match preface {
-        Some(preface) => format!("<instructions>\n{preface}\n</instructions>\n\n{text}"),
-        None if text.starts_with(char::is_alphanumeric) => text.into(),
-        None => format!("The user writes:\n{text}"),
+fn compose(opened: &Opened, text: &str) -> String {
+    let mut parts = Vec::from_iter(opened.preface.iter().map(|prompt| tagged("instructions", prompt)));
+    parts.extend(
+        opened.memory.unfinished.iter().map(|text| tagged("earlier_message_whose_turn_was_cut_short", text)),
+    );
+    // Agents take a message that begins with certain signs for a command.
+    if parts.is_empty() && !text.starts_with(char::is_alphanumeric) {
+        parts.push("The user writes:".into());
     }
+    parts.push(text.into());
+    parts.join("\n\n")
+}
+
+fn tagged(tag: &str, text: &str) -> String {
+    format!("<{tag}>\n{text}\n</{tag}>")
 }
 
 fn crashed(detail: &str) -> Failure {

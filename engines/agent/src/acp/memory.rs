@@ -5,12 +5,15 @@ use std::{io, path::Path};
 use serde::{Deserialize, Serialize};
 use tokio::fs;
 
-#[derive(Clone, Deserialize, PartialEq, Serialize)]
+#[derive(Deserialize, Serialize)]
 pub struct Memory {
     /// The agent's own id for the conversation.
     pub session: String,
     /// Our prompt as the agent last had it.
     pub prompt: String,
+    /// Delivered messages whose turns were stopped or failed, since the last one that ended well. Gemini CLI
+    /// forgets these, and the user's next words are likely to refer to them.
+    pub unfinished: Vec<String>,
 }
 
 impl Memory {

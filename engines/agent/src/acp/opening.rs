@@ -15,7 +15,7 @@ use agent_client_protocol::{
         },
     },
 };
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use super::{
     memory::Memory,
@@ -46,8 +46,8 @@ pub struct Opened {
     pub session: SessionId,
     /// Our prompt, if the agent has yet to get it and can only get it with a message.
     pub preface: Option<String>,
-    /// To write once the agent has a message, if it can resume.
-    pub memory: Option<Memory>,
+    pub memory: Memory,
+    pub can_resume: bool,
 }
 
 impl Opening {
@@ -81,7 +81,7 @@ impl Opening {
             outcome => outcome?,
         };
         // Gemini CLI would go on without tools. Of other agents we do not know when they connect.
-        if self.is_configured && timeout(CONNECTING_TIME, self.grant.used.notified()).await.is_err() {
+        if self.is_configured && timeout(CONNECTING_TIME, self.tools_listed()).await.is_err() {
             let detail = "the agent did not reach the tool server".into();
             return Err(Failure { kind: FailureKind::ToolsUnreachable, detail });
         }
@@ -91,8 +91,16 @@ impl Opening {
             || can.session_capabilities.system_prompt.is_some()
             || self.memory.as_ref().is_some_and(|memory| memory.prompt == self.prompt);
         let can_resume = can.load_session || can.session_capabilities.resume.is_some();
-        let memory = can_resume.then(|| Memory { session: session.to_string(), prompt: self.prompt.clone() });
-        Ok(Opened { session, preface: (!has_prompt).then(|| self.prompt.clone()), memory })
+        let unfinished = self.memory.as_ref().map(|memory| memory.unfinished.clone()).unwrap_or_default();
+        let prompt = if has_prompt { self.prompt.clone() } else { String::new() };
+        let memory = Memory { session: session.to_string(), prompt, unfinished };
+        Ok(Opened { session, preface: (!has_prompt).then(|| self.prompt.clone()), memory, can_resume })
+    }
+
+    async fn tools_listed(&self) {
+        while self.grant.listed.get().is_none() {
+            sleep(Duration::from_millis(10)).await;
+        }
     }
 
     async fn session(

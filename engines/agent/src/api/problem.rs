@@ -33,7 +33,7 @@ const BILLING: &[&str] =
 const UNKNOWN_MODEL: &[&str] =
     &["model_not_found", "not a valid model", "model not found", "not found for api version"];
 const REASONING: &[&str] = &["signature", "encrypted", "thinking", "reasoning"];
-const IMAGES: &[&str] = &["image", "multimodal", "multi-modal", "vision"];
+const IMAGES: &[&str] = &["image", "multimodal", "multi-modal", " vision"];
 
 #[derive(Debug)]
 pub struct Problem {

@@ -6,7 +6,7 @@ use agentworks_agent::{FailureKind, Launch, LaunchError, Service};
 use scripted_model::Reply;
 use serde_json::json;
 
-use crate::harness::{Conversation, PROMPT, Subject, call, say};
+use crate::harness::{Conversation, PROMPT, Subject, call, say, say_slowly};
 
 fn gemini() -> Subject {
     Subject::new("gemini", Service::Google)
@@ -43,6 +43,23 @@ async fn an_argument_that_gemini_adds_does_not_reach_the_tool() {
         .queue([Reply { input: json!({"word": "tern", "wait_for_previous": true}), ..call("echo") }]);
     conversation.exchange(&mut conversation.start().await, "Echo.", "Done.").await;
     assert_eq!(conversation.toolbox.calls(), [("echo".into(), json!({"word": "tern"}))]);
+}
+
+#[tokio::test]
+async fn a_message_whose_turn_was_stopped_is_not_forgotten() {
+    let conversation = Conversation::new(gemini()).await;
+    let mut agent = conversation.start().await;
+    conversation.model.queue([say_slowly(2000)]);
+    agent.session.send("m1", "Paint the door.");
+    agent.until("text", |agent| !agent.pieces().is_empty()).await;
+    agent.session.interrupt();
+    assert_eq!(agent.finish().await, Ok(()));
+    drop(agent);
+    let mut agent = conversation.start().await;
+    conversation.exchange(&mut agent, "In blue, I meant.", "Blue.").await;
+    let times = conversation.last_request().matches("Paint the door.").count();
+    conversation.exchange(&mut agent, "Thanks.", "Welcome.").await;
+    assert_eq!([times, conversation.last_request().matches("Paint the door.").count()], [1, 1]);
 }
 
 #[tokio::test]
