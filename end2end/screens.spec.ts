@@ -54,6 +54,28 @@ test("empty", async ({ home: page }) => {
   await inspect(page, "settings-empty");
 });
 
+test("talking", async ({ home: page, model }) => {
+  await connect(page, model, "api");
+  await page.goto("/p/queued");
+  await newProject(page, "Shot list");
+  await model.reply({ text: "Here is the plan, in `plan.md`:\n\n| Shot | Seconds |\n|---|---|\n| Logo | 2 |\n\n```sh\nffprobe outputs/teaser.mp4\n```" }, { text: "Done." });
+  await send(page, "Plan the shots.");
+  await expect(page.getByRole("button", { name: "Stop" })).toBeHidden();
+  await send(page, "Make it longer.");
+  await page.locator(".entry:nth-child(3)").getByRole("button", { name: "Rewind" }).click();
+  await expect(page.getByRole("button", { name: "Undo" })).toBeVisible();
+  await send(page, "Add a closing card.");
+  await send(page, "And keep it under ten seconds.");
+  await expect(page.getByText("Queued for the next turn")).toBeVisible();
+  await inspect(page, "conversation");
+  await page.getByRole("button", { name: "Conversation options" }).click();
+  await inspect(page, "conversation-options");
+  await page.getByRole("button", { name: "Search conversations" }).click();
+  await page.getByLabel("Words to find").fill("plan");
+  await expect(page.locator(".hits a")).toHaveCount(2);
+  await inspect(page, "search");
+});
+
 test("full", async ({ home: page, model }) => {
   await connect(page, model);
   await newProject(page, "LumaDesk launch");

@@ -106,6 +106,12 @@ fn split_and_bind(whole: &Path, out: &Path, parts: &Path) -> Result<()> {
     options.main_module = "./agentworks.js";
     options.link_name = "./__wasm_split.js";
     wasm_split_cli_support::transform(options).map_err(|error| anyhow!("{error:#}"))?;
+    // Leptos gives up the whole page if a part does not load.
+    let loader = parts.join("__wasm_split.js");
+    fs::write(
+        &loader,
+        format!("import {{ fetch }} from './patient-fetch.js';\n{}", fs::read_to_string(&loader)?),
+    )?;
 
     wasm_bindgen_cli_support::Bindgen::new()
         .input_path(main)

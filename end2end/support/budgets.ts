@@ -1,9 +1,9 @@
 // The two sizes that have a budget. A spec holds them to it, and the benchmark prints them.
 
-import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import type { Page } from "@playwright/test";
 import type { Server } from "./processes.ts";
+import { field } from "./tree.ts";
 
 export const FIRST_LOAD_BUDGET = 500_000;
 export const IDLE_MEMORY_BUDGET = 50_000_000;
@@ -31,6 +31,5 @@ export function total(sizes: Record<string, number>): number {
 
 /** The server's resident memory in bytes, the pages of its own executable included. */
 export function residentMemory(server: Server): number {
-  const status = readFileSync(`/proc/${server.child?.pid}/status`, "utf8");
-  return Number(/VmRSS:\s+(\d+)/.exec(status)?.[1]) * 1024;
+  return field(server.child?.pid ?? 0, "status", "VmRSS") * 1024;
 }

@@ -5,10 +5,12 @@ import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
+import { processFile, processIds } from "./tree.ts";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
 export const BINARY = join(ROOT, "target/release/agentworks");
 export const PASSWORD = "correct horse";
+const CLIS = ["claude", "codex", "pi", "gemini"];
 
 export function browserPath(): string {
   const folders = (process.env.PATH ?? "").split(delimiter);
@@ -46,20 +48,25 @@ export class Server {
       HOME: this.state,
       AGENTWORKS_STATE_ROOT: this.state,
       AGENTWORKS_CHROMIUM: process.env.AGENTWORKS_CHROMIUM,
-      AGENTWORKS_CLAUDE: join(ROOT, "node_modules/.bin/claude"),
+      ...Object.fromEntries(CLIS.map((name) => [`AGENTWORKS_${name.toUpperCase()}`, join(ROOT, "node_modules/.bin", name)])),
     };
   }
 
   /** Starts the server, on the port that it had before if it has run already. */
   async start(): Promise<this> {
     const port = this.url ? new URL(this.url).port : "0";
-    this.child = spawn(BINARY, ["serve", "--port", port], { env: this.env, stdio: ["ignore", "pipe", "inherit"] });
+    this.child = spawn(BINARY, ["serve", "--port", port, "--products", join(ROOT, "tests/products")], { env: this.env, stdio: ["ignore", "pipe", "inherit"] });
     [this.url = "", this.welcomeLink = ""] = (await greeting(this.child)).match(/http\S+/g) ?? [];
     return this;
   }
 
   run(args: string[], input = ""): string {
     return execFileSync(BINARY, args, { env: this.env, input, encoding: "utf8", stdio: "pipe" });
+  }
+
+  /** The sandboxes that hold any part of its state folder, wherever they are in the process tree. */
+  strays(): number[] {
+    return processIds().filter((pid) => processFile(pid, "cmdline").includes(this.state));
   }
 
   /** `kill -9`. */
@@ -79,6 +86,8 @@ export interface Reply {
   input?: object;
   word_delay_ms?: number;
   status?: number;
+  refusal?: "quota";
+  clock_words?: number;
 }
 
 export class Model {

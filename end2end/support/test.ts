@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import { test as base, expect, type Page } from "@playwright/test";
 import { Model, PASSWORD, Server } from "./processes.ts";
+import { Relay } from "./relay.ts";
 
 export { expect };
 export const LOGO = join(import.meta.dirname, "logo.svg");
@@ -15,6 +16,10 @@ interface Fixtures {
   expectedErrors: RegExp[];
   /** A page on the Projects grid, signed in as an administrator. */
   home: Page;
+  /** That page in a new Video Studio project, with Claude Code connected. */
+  chat: Page;
+  /** Stands between that page and the server. */
+  network: Relay;
 }
 
 export const test = base.extend<Fixtures>({
@@ -45,7 +50,32 @@ export const test = base.extend<Fixtures>({
     await page.goto("/");
     await use(page);
   },
+  chat: async ({ home, model }, use) => {
+    await connect(home, model);
+    await newProject(home, "Launch");
+    await use(home);
+  },
+  network: async ({ server, chat, expectedErrors }, use) => {
+    expectedErrors.push(/net::ERR_|WebSocket/);
+    const relay = await new Relay().start(server);
+    await chat.goto(chat.url().replace(server.url, relay.url));
+    await use(relay);
+    relay.dispose();
+  },
 });
+
+/** A headless browser never hides a tab by itself. */
+export async function setHidden(page: Page, hidden: boolean): Promise<void> {
+  await page.evaluate((value) => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
+  }, hidden);
+}
+
+/** The conversation of the project that `page` shows. */
+export function sessionOf(page: Page): string {
+  return new URL(page.url()).pathname.replace(/^\/p\/(.+)\//, "$1:project:");
+}
 
 export async function newProject(page: Page, title: string): Promise<void> {
   await page.getByRole("button", { name: "New project" }).click();
@@ -54,15 +84,15 @@ export async function newProject(page: Page, title: string): Promise<void> {
   await expect(page.getByRole("heading", { name: title })).toBeVisible();
 }
 
-export async function connect(page: Page, model: Model): Promise<void> {
+export async function connect(page: Page, model: Model, provider = "claude-code"): Promise<void> {
   const data = { api_key: model.key, base_url: model.url };
-  await expect(await page.request.put("/api/providers/claude-code", { data })).toBeOK();
+  await expect(await page.request.put(`/api/providers/${provider}`, { data })).toBeOK();
 }
 
 export async function send(page: Page, text: string): Promise<void> {
-  const input = page.getByRole("textbox", { name: "Message" });
+  const input = page.getByRole("textbox", { name: "Message", exact: true });
   await input.fill(text);
-  await expect(page.getByRole("button", { name: "Send" })).toBeEnabled();
+  await expect(page.getByRole("button", { name: "Send", exact: true })).toBeEnabled();
   await input.press("Enter");
   await expect(input).toHaveValue("");
 }

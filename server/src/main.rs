@@ -54,7 +54,7 @@ fn main() -> ExitCode {
         return agentworks_video::driver::main();
     }
     let filter = EnvFilter::try_from_env("AGENTWORKS_LOG")
-        .unwrap_or_else(|_| "warn,agentworks=info,tower_sessions_core=error,rmcp=off".into());
+        .unwrap_or_else(|_| "warn,agentworks=info,tower_sessions_core=error,rmcp=off,genai=off".into());
     let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     log.with_ansi(std::io::stderr().is_terminal()).init();
 

@@ -22,6 +22,12 @@ export class Studio {
     return (await this.api.post("/api/projects", { data: { product: "video-studio", title } })).json() as Promise<Project>;
   }
 
+  /** Loads a page, and waits for `control` to appear in it. */
+  async open(url: string, control: string): Promise<void> {
+    await this.page.goto(url, { waitUntil: "commit" });
+    await this.page.waitForFunction((selector) => document.querySelector(selector), control, { polling: 5 });
+  }
+
   /** Sends a message and waits for the turn to end. The model's replies must be queued already. */
   async turn({ session_id }: Project, message: string): Promise<void> {
     const data = { session_id, message, message_id: crypto.randomUUID() };
@@ -54,7 +60,11 @@ export async function median(runs: number, work: () => unknown): Promise<number>
     await work();
     times.push(performance.now() - start);
   }
-  return times.sort((a, b) => a - b)[Math.floor(runs / 2)];
+  return percentile(times, 0.5);
+}
+
+export function percentile(values: number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length * share)];
 }
 
 export function time(milliseconds: number): string {

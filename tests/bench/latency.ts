@@ -10,11 +10,8 @@ const ANSWER = "The cut is **ready**. I tightened the opening and held the last 
 
 /** Each measure's name, and its time in milliseconds. */
 async function measure(studio: Studio, project: Project, megabytes: number): Promise<Record<string, number>> {
-  const { api, page, server } = studio;
-  const open = (url: string, control: string) => async () => {
-    await page.goto(url, { waitUntil: "commit" });
-    await page.waitForFunction((selector) => document.querySelector(selector), control, { polling: 5 });
-  };
+  const { api, server } = studio;
+  const open = (url: string, control: string) => () => studio.open(url, control);
   const file = join(server.state, "upload.bin");
   writeFileSync(file, randomBytes(megabytes * 1e6));
   const token = server.run(["token", "create", "admin"]).trim();

@@ -1,13 +1,14 @@
 // Runs the named benchmarks, or all of them, and prints a Markdown table for each.
 
 import { availableParallelism, cpus } from "node:os";
+import { conversation, streaming } from "./conversation.ts";
 import { footprint } from "./footprint.ts";
 import { latency } from "./latency.ts";
 import { length } from "./length.ts";
 import { render } from "./render.ts";
 import { video } from "./video.ts";
 
-const BENCHMARKS: Record<string, () => Promise<string[][]>> = { footprint, latency, video, render, length };
+const BENCHMARKS: Record<string, () => Promise<string[][]>> = { footprint, latency, conversation, streaming, video, render, length };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 if (!names.every((name) => name in BENCHMARKS)) {

@@ -165,6 +165,7 @@ async fn killing_the_provider_ends_the_turn_and_retry_carries_on_with_what_was_n
     let (server, project) = Server::with_project().await;
     project.send("Make it violet.").await.ok();
     eventually("the first request", async || server.model.requests().pop()).await;
+    eventually("the delivery", async || project.events_of("message_delivered").await.pop()).await;
     project.send("And shorter.").await.ok();
     let process = server.descendants().swap_remove(0);
     assert!(

@@ -80,6 +80,19 @@ async fn changing_provider_carries_the_conversation_over() {
             assert_eq!(project.history().matches(&words).count(), 1, "{provider}: {words}");
         }
     }
+    let kept_by = |provider| {
+        any_file_holds(
+            &fs::read_dir(server.state().join("users"))
+                .unwrap()
+                .next()
+                .unwrap()
+                .unwrap()
+                .path()
+                .join(provider),
+            "Question",
+        )
+    };
+    assert_eq!(providers.map(kept_by), [true, false, false, false, true]);
     let usage = project.owner.get(&project.session_url("usage")).await.ok();
     let used = usage
         .as_array()

@@ -99,6 +99,14 @@ impl Providers {
         Ok(status(provider, None).await)
     }
 
+    /// Deletes the user's providers' own record of a conversation, in the background.
+    pub(crate) fn forget_conversation(&self, actor: &Actor, handle: String) {
+        let folders = PROVIDERS.map(|provider| self.store.provider_dir(actor.id(), provider.id));
+        tokio::task::spawn_blocking(move || {
+            folders.iter().for_each(|folder| Provider::forget_conversation(folder, &handle))
+        });
+    }
+
     /// By the provider's id. A key that is from another master key counts as not connected.
     pub(crate) async fn connections(&self, actor: &Actor) -> Result<HashMap<String, Connected>> {
         let query = sqlx::query_as("SELECT * FROM provider_connections WHERE user_id = ?");

@@ -149,7 +149,7 @@ async fn handle(shared: &Shared, project: &Project, Plan { route, connected }: &
     if is_known && head.used_option.as_ref() == Some(&option) {
         return Ok(head.provider_handle);
     }
-    let handle = if is_known { head.provider_handle } else { uuid::Uuid::new_v4().to_string() };
+    let handle = if is_known { head.provider_handle.clone() } else { uuid::Uuid::new_v4().to_string() };
     let statement =
         "UPDATE conversations SET provider_handle = ?, handle_owner = ?, used_option = ? WHERE id = ?";
     let write = shared.log.writer.write(
@@ -157,7 +157,11 @@ async fn handle(shared: &Shared, project: &Project, Plan { route, connected }: &
         move |db| db.execute(statement, params![handle, owner, option, session.0]).map(|_| handle),
         |_| (),
     );
-    write.await
+    let handle = write.await?;
+    if !is_known {
+        shared.providers.forget_conversation(&project.actor, head.provider_handle);
+    }
+    Ok(handle)
 }
 
 /// The profile's tools, run in whichever turn is the agent's. Without one, a call waits for `patience`.

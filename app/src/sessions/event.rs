@@ -38,7 +38,7 @@ pub enum Event {
     TextDelta {
         text: String,
     },
-    /// A whole passage of the agent's Markdown. It replaces the deltas before it.
+    /// A whole passage of the agent's Markdown. It replaces the deltas before it, even if it is empty.
     AssistantMessage {
         text: String,
         /// Made from `text` each time that the log is read; never stored.

@@ -360,11 +360,10 @@ impl Running {
         self.unsent.push((Some(message.message_id.clone()), spoken(message)));
     }
 
-    /// The passage so far, as a whole one.
+    /// The passage so far, as a whole one. An empty one takes back what was streamed.
     fn take_draft(&mut self) -> Option<Event> {
-        self.stored = 0;
-        let text = Some(mem::take(&mut self.draft)).filter(|text| !text.is_empty())?;
-        Some(Event::AssistantMessage { text, html: String::new() })
+        let (text, was_shown) = (mem::take(&mut self.draft), mem::take(&mut self.stored) > 0);
+        (was_shown || !text.is_empty()).then_some(Event::AssistantMessage { text, html: String::new() })
     }
 }
 

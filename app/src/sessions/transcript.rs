@@ -101,6 +101,13 @@ impl Transcript {
                 Some(Item::Draft(draft)) => draft.push_str(&text),
                 _ => self.push(Item::Draft(text)),
             },
+            Event::AssistantMessage { text, .. } if text.is_empty() => {
+                if let Some(draft) =
+                    self.entries[self.settled..].iter().rposition(|entry| is_draft(&entry.item))
+                {
+                    self.entries.remove(self.settled + draft);
+                }
+            }
             Event::AssistantMessage { text, html } => match self.open(is_draft) {
                 Some(draft) => *draft = Item::Answer { text, html },
                 None => self.push(Item::Answer { text, html }),
@@ -280,6 +287,12 @@ mod tests {
             Item::Answer { text: "one two".into(), html: "<p>one two</p>".into() }
         );
         assert!(written.is_thinking());
+
+        events.extend([
+            json!({"type": "text_delta", "text": "thr"}),
+            json!({"type": "assistant_message", "text": ""}),
+        ]);
+        assert_eq!(items(&fold(json!(events))), items(&written));
     }
 
     #[test]

@@ -21,7 +21,7 @@ pub fn panel(workspace: Workspace) -> AnyView {
     on_demand(load_files, workspace)
 }
 
-#[lazy]
+#[wasm_split_helpers::wasm_split(on_demand)]
 fn load_files() -> fn(Workspace) -> AnyView {
     files
 }

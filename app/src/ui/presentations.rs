@@ -2,10 +2,23 @@
 
 use leptos::prelude::*;
 
-use super::{Address, Workspace, kit::Problem, video::VideoCard};
+use super::{
+    Address, Workspace,
+    kit::{Problem, on_demand},
+    video::VideoCard,
+};
 use crate::presentations::{POSTER_ROLE, Presentation, video};
 
 fn render(presentation: Presentation) -> AnyView {
+    on_demand(load_renderers, StoredValue::new(presentation))
+}
+
+#[wasm_split_helpers::wasm_split(presentations)]
+fn load_renderers() -> fn(StoredValue<Presentation>) -> AnyView {
+    |presentation| draw(presentation.get_value())
+}
+
+fn draw(presentation: Presentation) -> AnyView {
     match (presentation.kind.as_str(), serde_json::from_value(presentation.payload.clone())) {
         (video::KIND, Ok(video)) => view! { <VideoCard presentation video /> }.into_any(),
         _ => view! { <Problem text=format!("“{}” cannot be shown by this version.", presentation.title) /> }

@@ -30,9 +30,7 @@ impl LazyRoute for ProjectsPage {
 
     fn view(_this: Self) -> AnyView {
         let product = route_param("product");
-        page(Resource::new(move || product.get(), load_projects), |data| {
-            view! { <Projects data /> }.into_any()
-        })
+        page(move || product.get(), load_projects, |data| view! { <Projects data /> }.into_any())
     }
 }
 

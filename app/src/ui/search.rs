@@ -9,7 +9,7 @@ use crate::{
     sessions::{Hit, api::search_conversations},
 };
 
-#[lazy]
+#[wasm_split_helpers::wasm_split(on_demand)]
 pub fn load_search() -> fn(RwSignal<bool>) -> AnyView {
     |open| {
         let (query, input) = (RwSignal::new(String::new()), NodeRef::<leptos::html::Input>::new());

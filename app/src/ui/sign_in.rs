@@ -27,16 +27,18 @@ impl LazyRoute for SignInPage {
     }
 
     fn view(_this: Self) -> AnyView {
-        page(Resource::new(|| (), |()| awaits_first_account()), |is_new| {
-            match (is_new, Address::current().watch("token").get_untracked()) {
+        page(
+            || (),
+            |()| awaits_first_account(),
+            |is_new| match (is_new, Address::current().watch("token").get_untracked()) {
                 (false, _) => view! { <SignIn /> }.into_any(),
                 (true, token) if token.is_empty() => {
                     let text = "Open the one-time link that the server printed when it started. It creates the first account.";
                     view! { <Door title="Almost there" text /> }.into_any()
                 }
                 (true, token) => view! { <FirstAccount token /> }.into_any(),
-            }
-        })
+            },
+        )
     }
 }
 

@@ -22,8 +22,9 @@ pub async fn upload(project: &ProjectId, file: &File, progress: impl Fn(f64) + '
     }
     let reply =
         send(&paths::upload(project, &file.name()), file, progress).await.ok().flatten().unwrap_or_default();
-    serde_json::from_str::<StoredFile>(&reply).map(|stored| stored.path).map_err(|_| {
-        serde_json::from_str(&reply).map_or_else(|_| AppError::offline(), |Refusal { error }| error)
+    serde_json::from_slice::<StoredFile>(reply.as_bytes()).map(|stored| stored.path).map_err(|_| {
+        serde_json::from_slice(reply.as_bytes())
+            .map_or_else(|_| AppError::offline(), |Refusal { error }| error)
     })
 }
 

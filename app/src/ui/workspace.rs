@@ -51,9 +51,7 @@ impl LazyRoute for WorkspacePage {
 
     fn view(_this: Self) -> AnyView {
         let id = route_param("project");
-        page(Resource::new(move || ProjectId(id.get()), load_workspace), |data| {
-            view! { <Loaded data /> }.into_any()
-        })
+        page(move || ProjectId(id.get()), load_workspace, |data| view! { <Loaded data /> }.into_any())
     }
 }
 
@@ -106,7 +104,7 @@ fn Loaded(data: WorkspaceData) -> impl IntoView {
     }
 }
 
-#[lazy]
+#[wasm_split_helpers::wasm_split(on_demand)]
 fn load_rename() -> fn((Workspace, RwSignal<bool>)) -> AnyView {
     |(workspace, open)| {
         let (project, on_renamed) =

@@ -56,14 +56,17 @@ impl Cli {
             sandbox = with_node(sandbox);
         }
         let sandbox = sandbox.writable(config_dir, CONFIG).empty_dir(PROJECT).working_dir(PROJECT);
-        let sandbox = self.environment.iter().fold(sandbox, |sandbox, (name, value)| sandbox.env(name, value));
+        let sandbox =
+            self.environment.iter().fold(sandbox, |sandbox, (name, value)| sandbox.env(name, value));
         Ok((sandbox, program))
     }
 }
 
 /// Adds Node.js, wherever it is installed, and nothing else of that place but its libraries.
 fn with_node(sandbox: Sandbox) -> Sandbox {
-    let Some(node) = which::which("node").ok().and_then(|node| fs::canonicalize(node).ok()) else { return sandbox };
+    let Some(node) = which::which("node").ok().and_then(|node| fs::canonicalize(node).ok()) else {
+        return sandbox;
+    };
     let Some(folder) = node.parent() else { return sandbox };
     let sandbox = sandbox.env("PATH", format!("{}:/usr/local/bin:/usr/bin:/bin", folder.display()));
     if Sandbox::always_exposes(&node) {

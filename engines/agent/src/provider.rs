@@ -124,6 +124,16 @@ impl Provider {
         Ok(sandbox.with_terminal().spawn(program, sign_in.arguments).await?.wait().await?.success())
     }
 
+    /// Deletes what any provider has kept in `config_dir` of a conversation that will not be continued.
+    pub fn forget_conversation(config_dir: &Path, conversation: &str) {
+        let own = config_dir.join("conversations").join(conversation);
+        let _ = fs::remove_dir_all(&own);
+        let files = [own.with_extension("json"), own.with_extension("jsonl")];
+        for file in files.into_iter().chain(claude::files(config_dir, conversation)) {
+            let _ = fs::remove_file(file);
+        }
+    }
+
     /// Deletes, unread, what the CLI's own sign-in stored. Conversations in the folder stay.
     pub fn forget_sign_in(&self, config_dir: &Path) -> io::Result<()> {
         let Some(sign_in) = self.cli.and_then(|cli| cli.sign_in.as_ref()) else { return Ok(()) };

@@ -2,10 +2,11 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { BINARY } from "../../../end2end/support/processes.ts";
+import { descendants, field } from "../../../end2end/support/tree.ts";
 import { BT709 } from "./media.ts";
 import { ffmpeg } from "./store.ts";
 
@@ -72,18 +73,5 @@ export async function measureRender(state: string, folder: string, output: strin
 }
 
 function treeMemory(root: number | undefined): number {
-  const pids = readdirSync("/proc").map(Number).filter(Number.isInteger);
-  const parents = new Map(pids.map((pid) => [pid, field(pid, "status", "PPid")]));
-  const below = (pid: number): number[] => [pid, ...pids.filter((other) => parents.get(other) === pid).flatMap(below)];
-  return root ? below(root).reduce((sum, pid) => sum + field(pid, "smaps_rollup", "Pss") * 1024, 0) : 0;
-}
-
-/** A number from one of a process's files in /proc, or 0 when the process has just ended. */
-function field(pid: number, file: string, name: string): number {
-  try {
-    return Number(new RegExp(`^${name}:\\s+(\\d+)`, "m").exec(readFileSync(`/proc/${pid}/${file}`, "utf8"))?.[1] ?? 0);
-  } catch (error) {
-    if (["ENOENT", "ESRCH"].includes((error as NodeJS.ErrnoException).code ?? "")) return 0;
-    throw error;
-  }
+  return root ? [root, ...descendants(root)].reduce((sum, pid) => sum + field(pid, "smaps_rollup", "Pss") * 1024, 0) : 0;
 }

@@ -43,6 +43,10 @@ pub fn Composer(
             draft.send();
         }
     };
+    let on_input = move |event: ev::Event| {
+        chat.get_ready();
+        draft.text.set(event_target_value(&event));
+    };
     let on_paste = move |event: ev::ClipboardEvent| {
         // Office programs put a picture of copied text beside the text itself.
         let has_text = |data: &DataTransfer| data.get_data("text/plain").is_ok_and(|text| !text.is_empty());
@@ -107,7 +111,7 @@ pub fn Composer(
                     dir="auto"
                     placeholder=hint
                     node_ref=draft.input
-                    on:input=move |event| draft.text.set(event_target_value(&event))
+                    on:input=on_input
                     on:keydown=on_key
                     on:paste=on_paste
                 ></textarea>

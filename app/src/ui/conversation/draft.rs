@@ -55,7 +55,7 @@ impl Draft {
         let input = self.input.get()?;
         let saved = storage().and_then(|storage| storage.get_item(&self.chat.workspace.session().0).ok()?);
         let (text, paths): (String, Vec<String>) =
-            saved.and_then(|saved| serde_json::from_str(&saved).ok()).unwrap_or_default();
+            saved.and_then(|saved| serde_json::from_slice(saved.as_bytes()).ok()).unwrap_or_default();
         // What was typed before the page's code had loaded is newer.
         let text = if input.value().is_empty() { text } else { String::new() };
         untrack(|| self.take(Message { attachments: paths, ..Message::of_text(text) }));

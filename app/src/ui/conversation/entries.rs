@@ -30,8 +30,8 @@ pub fn draw(chat: Chat, key: Key, item: Item, last: Memo<Option<Key>>) -> AnyVie
             </div>
         }
         .into_any(),
-        Item::Draft(text) => (move || match chat.to_html.get() {
-            Some(to_html) => view! { <div class="answer draft" dir="auto" inner_html=to_html(&text)></div> }.into_any(),
+        Item::Draft(text) => (move || match chat.receiver.get() {
+            Some(receiver) => view! { <div class="answer draft" dir="auto" inner_html=(receiver.to_html)(&text)></div> }.into_any(),
             None => view! { <div class="answer draft plain" dir="auto">{text.clone()}</div> }.into_any(),
         })
         .into_any(),

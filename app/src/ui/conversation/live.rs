@@ -8,14 +8,9 @@ use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use web_sys::{EventSource, MessageEvent, WebSocket};
 
 use super::Chat;
-use crate::{
-    paths,
-    presentations::api::list_presentations,
-    sessions::{Event, NumberedEvent, Outcome, api::load_turns},
-    ui::Workspace,
-};
+use crate::{paths, sessions::api::load_turns};
 
-const RETRY_AFTER: Duration = Duration::from_millis(1000);
+pub const RETRY_AFTER: Duration = Duration::from_millis(1000);
 const CHECK_INTERVAL: Duration = Duration::from_secs(5);
 /// The server says something on a socket every ten seconds.
 const MAX_SILENCE_MS: f64 = 25_000.0;
@@ -29,12 +24,29 @@ struct Link {
     doubts_sockets: StoredValue<bool>,
     has_had_socket: StoredValue<bool>,
     last_heard: StoredValue<f64>,
+    /// Events that have come and wait to be taken in.
+    arrived: RwSignal<Vec<String>>,
+    is_reloading: StoredValue<bool>,
 }
 
 /// Follows the log from where the transcript ends, and returns whether the connection is down.
 pub fn follow(chat: Chat) -> RwSignal<bool> {
-    let (offline, reconnect, doubts_sockets, has_had_socket, last_heard) = Default::default();
-    let link = Link { chat, offline, reconnect, doubts_sockets, has_had_socket, last_heard };
+    let (offline, reconnect, doubts_sockets, has_had_socket, last_heard, arrived, is_reloading) =
+        Default::default();
+    let link =
+        Link { chat, offline, reconnect, doubts_sockets, has_had_socket, last_heard, arrived, is_reloading };
+    Effect::new(move |_| {
+        if arrived.read().is_empty() {
+            return None;
+        }
+        chat.get_ready();
+        let receive = chat.receiver.get()?.receive;
+        let events = std::mem::take(&mut *arrived.write_untracked());
+        untrack(|| {
+            (!is_reloading.get_value() && !events.iter().all(|event| receive(chat, event)))
+                .then(|| reload(link))
+        })
+    });
     Effect::new(move || {
         let check = move || {
             if !doubts_sockets.get_value() && Date::now() - last_heard.get_value() > MAX_SILENCE_MS {
@@ -81,13 +93,8 @@ impl Connection {
         let listener = Closure::<dyn Fn(web_sys::Event)>::new(move |event: web_sys::Event| {
             link.last_heard.try_set_value(Date::now());
             if let Some(message) = event.dyn_ref::<MessageEvent>() {
-                match message.data().as_string().and_then(|data| serde_json::from_str(&data).ok()) {
-                    Some(NumberedEvent { event: Event::Rewound { .. }, .. }) => {
-                        close(&this);
-                        reload(link);
-                    }
-                    Some(numbered) => receive(chat, numbered),
-                    None => {}
+                if let Some(data) = message.data().as_string().filter(|data| !data.is_empty()) {
+                    link.arrived.try_update(|arrived| arrived.push(data));
                 }
             } else if event.type_() == "open" {
                 link.offline.try_set(false);
@@ -126,45 +133,22 @@ fn close(source: &JsValue) {
     source.unchecked_ref::<EventSource>().close();
 }
 
-fn receive(chat: Chat, numbered: NumberedEvent) {
-    let workspace = chat.workspace;
-    // For `public/conversation.js`, which tells the user of a turn that ends out of sight.
-    let announce = |name| drop(web_sys::Event::new(name).map(|event| document().dispatch_event(&event)));
-    match &numbered.event {
-        Event::UserMessage { message, .. } => chat.outbox.hide(&message.message_id),
-        Event::PresentationCreated(_) | Event::PresentationUpdated(_) => refresh_presentations(workspace),
-        Event::ActivityEnded { .. } => workspace.files_changed.notify(),
-        Event::TurnStarted { .. } => announce("turn-started"),
-        Event::TurnEnded { outcome, .. } => {
-            workspace.files_changed.notify();
-            announce(if *outcome == Outcome::Completed { "turn-completed" } else { "turn-failed" });
-        }
-        _ => {}
-    }
-    chat.transcript.try_update(|transcript| transcript.apply(numbered));
-}
-
 /// Only the server knows what a rewind brings back.
 fn reload(link: Link) {
     let session = link.chat.workspace.session();
+    link.is_reloading.set_value(true);
     spawn_local(async move {
-        match load_turns(session, None, None).await {
-            Ok(transcript) => {
-                link.chat.transcript.try_set(transcript);
-                link.chat.workspace.files_changed.notify();
-                link.reconnect.notify();
-            }
-            Err(_) => set_timeout(move || link.reconnect.notify(), RETRY_AFTER),
-        }
-    });
-}
-
-fn refresh_presentations(workspace: Workspace) {
-    let Some(project) = workspace.project.try_get_untracked() else { return };
-    spawn_local(async move {
-        match list_presentations(project.id).await {
-            Ok(presentations) => drop(workspace.presentations.try_set(presentations)),
-            Err(_) => set_timeout(move || refresh_presentations(workspace), RETRY_AFTER),
-        }
+        let Ok(transcript) = load_turns(session, None, None).await else {
+            return set_timeout(
+                move || link.is_reloading.try_get_value().into_iter().for_each(|_| reload(link)),
+                RETRY_AFTER,
+            );
+        };
+        link.chat.transcript.try_set(transcript);
+        link.chat.workspace.files_changed.notify();
+        // A new connection brings what came meanwhile.
+        link.arrived.try_set(Vec::new());
+        link.is_reloading.try_set_value(false);
+        link.reconnect.notify();
     });
 }

@@ -7,23 +7,22 @@ mod live;
 mod options;
 mod outbox;
 mod queue;
+mod receive;
 mod scroll;
 
 use icondata_lu::{LuArrowDown, LuBell};
 use leptos::prelude::*;
 
 pub use self::composer::Composer;
-use self::{outbox::Outbox, scroll::Scroll};
+use self::{outbox::Outbox, receive::Receiver, scroll::Scroll};
 use super::{
     Address, Workspace,
     kit::{Icon, on_demand, use_inert},
 };
 use crate::{
     paths,
-    sessions::{Key, Message, SessionStatus, Transcript, markdown},
+    sessions::{Key, Message, SessionStatus, Transcript},
 };
-
-type ToHtml = fn(&str) -> String;
 
 /// The live state of the open conversation.
 #[derive(Clone, Copy)]
@@ -36,8 +35,8 @@ pub struct Chat {
     handed_back: RwSignal<Option<Message>>,
     /// Why the last message or file was refused.
     problem: RwSignal<Option<String>>,
-    /// Draws a passage that is still being written. Its code loads with the first turn.
-    to_html: RwSignal<Option<ToHtml>>,
+    receiver: RwSignal<Option<Receiver>>,
+    wants_receiver: StoredValue<bool>,
 }
 
 impl Chat {
@@ -49,29 +48,26 @@ impl Chat {
             outbox: Outbox::default(),
             handed_back: RwSignal::default(),
             problem: RwSignal::default(),
-            to_html: RwSignal::default(),
+            receiver: RwSignal::default(),
+            wants_receiver: StoredValue::default(),
         }
     }
-}
 
-#[lazy]
-fn load_markdown() -> ToHtml {
-    markdown::to_html
+    /// Loads the code that a turn needs, at the first sign of one.
+    fn get_ready(self) {
+        if !std::mem::replace(&mut self.wants_receiver.write_value(), true) {
+            leptos::task::spawn_local(async move {
+                self.receiver.try_set(Some(receive::load_receiver().await));
+            });
+        }
+    }
 }
 
 #[component]
 pub fn Conversation(chat: Chat, starter: fn(Option<Workspace>) -> AnyView) -> impl IntoView {
     let (offline, address) = (live::follow(chat), Address::current());
     outbox::restore(chat);
-    let is_wanted =
-        Memo::new(move |was| was == Some(&true) || chat.workspace.running.get() || !chat.outbox.is_empty());
-    Effect::new(move || {
-        if is_wanted.get() {
-            leptos::task::spawn_local(async move {
-                chat.to_html.try_set(Some(load_markdown().await));
-            });
-        }
-    });
+    Effect::new(move |_| chat.workspace.running.get().then(|| chat.get_ready()));
 
     let chosen = address.watch("view");
     let has_terminal = Memo::new(move |_| chat.status.read().capabilities.supports_raw_terminal);

@@ -20,7 +20,7 @@ pub fn suggestion(
     view! { <button class=class title=description on:click=take><Icon icon=LuSparkles /><span>{name}</span></button> }.into_any()
 }
 
-#[lazy]
+#[wasm_split_helpers::wasm_split(on_demand)]
 pub fn load_options() -> fn((Chat, StoredValue<Vec<Command>>)) -> AnyView {
     |(chat, commands)| {
         let toaster = Toaster::get();

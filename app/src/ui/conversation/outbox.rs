@@ -96,7 +96,7 @@ fn storage() -> Option<Storage> {
 
 fn stored(session: &SessionId) -> Vec<Message> {
     let text = storage().and_then(|storage| storage.get_item(&session.0).ok()?);
-    text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+    text.and_then(|text| serde_json::from_slice(text.as_bytes()).ok()).unwrap_or_default()
 }
 
 /// It reads them afresh, because other tabs share the list.

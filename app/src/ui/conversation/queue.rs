@@ -9,7 +9,7 @@ use crate::{
     ui::kit::{Icon, Toaster},
 };
 
-#[lazy]
+#[wasm_split_helpers::wasm_split(on_demand)]
 pub fn load_queue() -> fn(Chat) -> AnyView {
     |chat| {
         let queue = Memo::new(move |_| chat.transcript.read().queue.clone());

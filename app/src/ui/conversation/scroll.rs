@@ -42,7 +42,7 @@ impl Scroll {
             }
         });
         Effect::new(move || {
-            (chat.transcript.track(), chat.to_html.track(), chat.outbox.is_empty());
+            let _ = (chat.transcript.read(), chat.receiver.read(), chat.outbox.is_empty());
             let Some(element) = this.element.get().filter(|_| this.following.get()) else { return };
             request_animation_frame(move || {
                 if this.following.try_get_untracked() == Some(true) {

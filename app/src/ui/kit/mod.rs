@@ -4,6 +4,8 @@ mod form;
 mod overlay;
 mod toast;
 
+use std::pin::Pin;
+
 pub use form::{Field, Fields, Form, Submit};
 use leptos::{prelude::*, task::spawn_local};
 pub use overlay::{Confirm, Dialog, Menu};
@@ -60,13 +62,30 @@ where
     .into_any()
 }
 
-/// Draws a part whose code loads only when it is wanted. `load` is a `#[lazy]` function that returns it.
+/// Draws a part whose code loads only when it is wanted. `load` is a `#[wasm_split(on_demand)]` function that
+/// returns it. Parts share that name, because each new one multiplies the files that a page loads.
 pub fn on_demand<A, F>(load: fn() -> F, argument: A) -> AnyView
 where
-    A: Copy + Send + 'static,
+    A: Copy + Send + Sync + 'static,
     F: Future<Output = fn(A) -> AnyView> + 'static,
 {
-    fetched(use_fetch(move || async move { Ok(load().await) }), move |draw| untrack(|| draw(argument)))
+    once_loaded(Box::new(move || {
+        Box::pin(async move {
+            let draw = load().await;
+            ViewFn::from(move || draw(argument))
+        })
+    }))
+}
+
+/// Not generic, so that its code is there once.
+fn once_loaded(load: Box<dyn Fn() -> Pin<Box<dyn Future<Output = ViewFn>>>>) -> AnyView {
+    let part = RwSignal::new(None::<ViewFn>);
+    Effect::new(move || {
+        let loading = load();
+        spawn_local(async move { drop(part.try_set(Some(loading.await))) });
+    });
+    (move || part.get().map_or_else(|| view! { <Skeleton /> }.into_any(), |part| untrack(|| part.run())))
+        .into_any()
 }
 
 #[component]

@@ -26,7 +26,7 @@ impl LazyRoute for SettingsPage {
     }
 
     fn view(_this: Self) -> AnyView {
-        page(Resource::new(|| (), |()| load_settings()), |data| view! { <Settings data /> }.into_any())
+        page(|| (), |()| load_settings(), |data| view! { <Settings data /> }.into_any())
     }
 }
 

@@ -77,12 +77,13 @@ fn prepare(launch: &Launch) -> Result<Prepared, LaunchError> {
     }
 
     // In a file, because arguments are limited in size and visible to every user of the machine.
-    let prompt_file = format!("prompts/{conversation}.md");
+    let prompt_file = prompt_file(conversation);
     fs::create_dir_all(config_dir.join("prompts"))?;
     fs::write(config_dir.join(&prompt_file), &launch.system_prompt)?;
 
     let headers = json!({"Authorization": format!("Bearer ${{{TOKEN_VARIABLE}}}")});
-    let tools = json!({"type": "http", "url": grant.url(), "timeout": CALL_SECONDS * 1000, "headers": headers});
+    let tools =
+        json!({"type": "http", "url": grant.url(), "timeout": CALL_SECONDS * 1000, "headers": headers});
     // The CLI refuses to resume a conversation that it has not saved, and to start one that it has.
     let has_history = transcript(config_dir, conversation).is_some();
     let options = [
@@ -95,6 +96,14 @@ fn prepare(launch: &Launch) -> Result<Prepared, LaunchError> {
     let mut arguments: Vec<String> = FLAGS.concat().into_iter().map(String::from).collect();
     arguments.extend(options.into_iter().flatten().flat_map(|(flag, value)| [flag.into(), value]));
     Ok(Prepared { sandbox, program, arguments, grant, has_history })
+}
+
+pub fn files(config_dir: &Path, conversation: &str) -> impl Iterator<Item = PathBuf> {
+    transcript(config_dir, conversation).into_iter().chain([config_dir.join(prompt_file(conversation))])
+}
+
+fn prompt_file(conversation: &str) -> String {
+    format!("prompts/{conversation}.md")
 }
 
 fn transcript(config_dir: &Path, conversation: &str) -> Option<PathBuf> {

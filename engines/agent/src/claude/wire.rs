@@ -9,7 +9,7 @@ use crate::{Event, Failure, FailureKind, Usage, driver::Link, tools::SERVER_NAME
 
 #[derive(Debug, Default)]
 pub struct Wire {
-    /// Our message ids, by the UUID that the CLI echoes when it delivers them.
+    /// Our message ids, by the UUID that the CLI names when it delivers them.
     undelivered: HashMap<String, String>,
     /// The class of a failure arrives one line before the result that reports it.
     error_class: Option<String>,
@@ -45,12 +45,13 @@ impl Wire {
                 link.events
                     .extend(line["event"]["delta"]["text"].as_str().map(|text| Event::Text(text.into())));
             }
-            "user" => {
-                let id = line["uuid"].as_str().and_then(|uuid| self.undelivered.remove(uuid));
-                link.events.extend(id.map(Event::Delivered));
-            }
             "assistant" => link.events.extend(self.assistant(line)),
-            "command_lifecycle" if line["state"] == "started" => self.is_running = true,
+            // The echo of the message itself comes only once the model starts to answer.
+            "command_lifecycle" if line["state"] == "started" => {
+                let id = line["command_uuid"].as_str().and_then(|uuid| self.undelivered.remove(uuid));
+                link.events.extend(id.map(Event::Delivered));
+                self.is_running = true;
+            }
             "control_response" => self.stop.iter_mut().for_each(|stop| stop.is_confirmed = true),
             "result" => self.result(line, link),
             "system" if line["subtype"] == "init" => match tools_failure(line) {
@@ -155,8 +156,9 @@ mod tests {
             let (mut wire, mut link) = (Wire::default(), Link::default());
             let line = wire.message("m1", &text);
             prop_assert!(!line.to_string().contains('\n'));
-            wire.read(&line, &mut link);
-            wire.read(&line, &mut link);
+            let started = json!({"type": "command_lifecycle", "state": "started", "command_uuid": line["uuid"]});
+            wire.read(&started, &mut link);
+            wire.read(&started, &mut link);
             prop_assert_eq!(link.events, [Event::Delivered("m1".into())]);
         }
     }

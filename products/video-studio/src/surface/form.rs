@@ -26,7 +26,7 @@ pub fn dialog(workspace: Option<Workspace>) -> AnyView {
 
 type Opening = (Memo<String>, Option<Workspace>);
 
-#[lazy]
+#[wasm_split_helpers::wasm_split(on_demand)]
 fn load_template_dialog() -> fn(Opening) -> AnyView {
     open
 }
