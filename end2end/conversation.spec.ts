@@ -51,6 +51,20 @@ test("messages sent offline are kept, shown as unsent, and delivered once and in
   expect(JSON.stringify((await model.requests()).at(-1)?.messages).match(/One\.|Two\.|Three\./g)).toEqual(["One.", "Two.", "Three."]);
 });
 
+test("what a closed tab could not send is sent in its place by another", async ({ chat: page, context, network }) => {
+  const other = await context.newPage();
+  await other.goto(page.url());
+  for (const tab of [page, other]) await expect(tab.getByLabel("Attach files")).toBeEnabled();
+  network.cut();
+  await send(page, "One.");
+  await send(other, "Two.");
+  await expect(page.locator(".bubble")).toHaveText(["One.", "Two."]);
+  await send(page, "Three.");
+  await other.close();
+  network.mend();
+  await expect(page.getByRole("log").locator(".bubble")).toHaveText(["One.", "Two.", "Three."]);
+});
+
 for (const victim of ["provider", "server"]) {
   test(`killing the ${victim} mid-turn ends the turn with Retry, and the history is whole`, async ({ chat: page, model, server, expectedErrors }) => {
     expectedErrors.push(/net::ERR_|WebSocket/);

@@ -79,7 +79,7 @@ test("a suggested action, another provider, the export and the usage", async ({ 
   expect(readFileSync(await (await download).path(), "utf8")).toContain("## You\n\nA \\<b>teaser\\</b>.\n\n## Assistant\n\nMade.\n");
 
   await page.goto("/settings");
-  await expect(page.getByRole("row", { name: "Launch" }).getByRole("cell")).toHaveText(["2", "28", "20", /^At least/]);
+  await expect(page.getByRole("row", { name: "Launch" }).getByRole("cell")).toHaveText(["2", "28", "20", /for 1 of the turns$/]);
 });
 
 test("on the structured transport a message waits in a queue that can be edited", async ({ home: page, model }) => {
@@ -128,8 +128,26 @@ test("an administrator switches to the live terminal, and what is typed there jo
   await page.screenshot({ path: "test-results/screens/terminal-1440-light.png" });
   expect(JSON.stringify((await model.requests()).at(-1)?.messages)).toContain("typed-42");
 
+  await page.keyboard.type("Three.");
+  await expect(screen).toContainText("Three.");
+  await page.keyboard.press("Enter");
+  await expect.poll(async () => (await model.requests()).length).toBe(4);
+  await page.keyboard.press("Escape");
+
   await page.getByRole("link", { name: "Formatted" }).click();
-  await expect(page.locator(".bubble, .answer")).toHaveText(["One.", "From the composer.", "Two.", "From the terminal."]);
+  await expect(page.getByText("Stopped")).toBeVisible();
+  await expect(page.locator(".bubble, .answer")).toHaveText(["One.", "From the composer.", "Two.", "From the terminal.", "Three."]);
+});
+
+test("the viewer of a still video is given the reason that was declared", async ({ chat: page, model }) => {
+  const path = "outputs/a.mp4";
+  await model.reply(
+    { tool: "execute_shell_command", input: { command: `ffmpeg -f lavfi -i color=teal:d=1 -pix_fmt yuv420p ${path}` } },
+    { tool: "check_video", input: { path, intended_still: "It is a holding slide" } },
+    { tool: "show_video", input: { path, title: "Hold" } },
+  );
+  await send(page, "A holding slide.");
+  await expect(page.getByRole("region", { name: "Videos" }).locator(".notice")).toContainText("It is a holding slide");
 });
 
 test("dictation adds to what is typed", async ({ chat: page }) => {

@@ -43,9 +43,10 @@ test("a brief becomes a checked, playable video that survives kill -9", async ({
     expectedErrors.push(/status of 400/);
     await page.getByRole("button", { name: "Account" }).click();
     await page.getByRole("link", { name: "Settings" }).click();
-    await page.getByLabel("Service address").fill(model.url);
+    const provider = page.getByRole("region", { name: "Claude Code" });
+    await provider.getByLabel("Service address").fill(model.url);
     for (const [key, outcome] of [["sk-ant-wrong", "rejected this key"], [model.key, "was tested and works"]] as const) {
-      await page.getByRole("region", { name: "Claude Code" }).getByLabel("API key").fill(key);
+      await provider.getByLabel("API key").fill(key);
       await page.getByRole("button", { name: "Test and save" }).click();
       await expect(page.getByText(outcome)).toBeVisible();
     }

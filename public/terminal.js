@@ -22,6 +22,8 @@ export function show(element, removed) {
   const [terminal, fitting] = [new Terminal({ fontSize: 13, screenReaderMode: true }), new FitAddon()];
   terminal.loadAddon(fitting);
   terminal.open(element);
+  // The keyboard needs a way out.
+  terminal.attachCustomKeyEventHandler(({ key, shiftKey }) => !(key === "Tab" && shiftKey));
   /** @type {WebSocket} */
   let socket;
   const send = (/** @type {string | Uint8Array<ArrayBuffer>} */ data) => socket.readyState === socket.OPEN && socket.send(data);

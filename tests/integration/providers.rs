@@ -89,7 +89,7 @@ async fn changing_provider_carries_the_conversation_over() {
                 .unwrap()
                 .path()
                 .join(provider),
-            "Question",
+            "Question 0",
         )
     };
     assert_eq!(providers.map(kept_by), [true, false, false, false, true]);
@@ -107,6 +107,44 @@ async fn changing_provider_carries_the_conversation_over() {
 
     let refused = project.owner.put(&project.session_url("provider"), json!({"provider": "cursor"})).await;
     assert_eq!(refused.refusal(), "400 invalid: This product runs on one of: claude-code, codex, pi, api.");
+}
+
+#[tokio::test]
+async fn retry_gives_the_model_each_message_once_whether_or_not_it_had_been_delivered() {
+    for provider in ["claude-code", "codex", "pi", "api", "gemini"] {
+        let (server, project) = Server::on(provider, "queued", &[]).await;
+        project.owner.send(reqwest::Method::DELETE, &format!("/api/providers/{provider}"), "").await.ok();
+        for text in ["The brief.", "Anyone?"] {
+            project.turn(text, []).await;
+        }
+        server.connect(&project.owner, provider).await;
+        server.model.queue(vec![scripted_model::Reply { status: Some(401), ..Default::default() }; 9]);
+        project.retry().await;
+        assert_eq!(project.ending().await["outcome"], "failed", "{provider}");
+
+        server.model.clear();
+        server.model.queue([say("Here.")]);
+        project.retry().await;
+        assert_eq!(project.ending().await["outcome"], "completed", "{provider}");
+        assert_eq!(
+            ["The brief.", "Anyone?"].map(|text| project.history().matches(text).count()),
+            [1, 1],
+            "{provider}: {}",
+            project.history()
+        );
+    }
+}
+
+#[tokio::test]
+async fn one_long_message_does_not_crowd_the_others_out_of_a_recap() {
+    let (server, project) = Server::on("api", "video-studio", &[]).await;
+    for text in ["The brief.".to_owned(), format!("Begins{}ends.", "é".repeat(40_000))] {
+        project.turn(&text, [say("Noted.")]).await;
+    }
+    server.connect(&project.owner, "claude-code").await;
+    project.owner.put(&project.session_url("provider"), json!({"provider": "claude-code"})).await.ok();
+    project.turn("Go on.", [say("Yes.")]).await;
+    assert!(["The brief.", "Begins", "ends."].iter().all(|words| project.history().contains(words)));
 }
 
 #[tokio::test]

@@ -115,9 +115,7 @@ async fn a_declared_still_passes_and_the_viewer_is_given_the_reason() {
     project.tool("check_video", declared).await.succeeded_with("Verdict: pass");
     project.tool("show_video", titled()).await.succeeded_with("can now play");
 
-    let page = project.owner.get(&format!("/p/video-studio/{}", project.id)).await.text();
-    let notice = page.split("class=\"notice\"").nth(1).unwrap().split("</p>").next().unwrap();
-    assert!(notice.contains("It is a holding slide"), "{notice}");
+    assert!(project.presentations().await[0]["payload"].to_string().contains("It is a holding slide"));
 }
 
 #[tokio::test]

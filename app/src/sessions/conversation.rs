@@ -12,7 +12,6 @@ use super::{
     agent::{Agent, Plan},
     checkpoints::Checkpoints,
     manager::Shared,
-    retelling::spoken,
     running::Start,
     window::Window,
 };
@@ -20,6 +19,10 @@ use crate::{AppError, ErrorCode, Result, SessionId, ids::random_id, projects::Pr
 
 /// How long opening the terminal waits for a free place.
 const TERMINAL_PATIENCE: Duration = Duration::from_secs(5);
+
+/// How many turns in a row may have failed and still be taken up together.
+const RETRIED_TURNS: usize = 20;
+const REMINDER: &str = "The last attempt did not finish. Carry on with my last message.";
 
 /// Work that runs as a turn with no agent, through the same tools.
 pub struct Job {
@@ -141,24 +144,31 @@ impl Conversation {
     /// Takes up a turn that failed or was stopped: with the messages that it did not deliver, or else with
     /// a word to carry on. It does nothing after any other turn, so asking twice is harmless.
     async fn retry(&mut self, project: Project) -> Result<Option<Start>> {
-        let entries = self.shared.log.transcript(&self.id, Window::latest(1)).await?.entries;
-        if !matches!(entries.last().map(|entry| &entry.item), Some(Item::Failed { .. } | Item::Stopped)) {
+        let entries = self.shared.log.transcript(&self.id, Window::latest(RETRIED_TURNS)).await?.entries;
+        let mut items = entries.into_iter().rev().map(|entry| entry.item);
+        if !matches!(items.next(), Some(Item::Failed { .. } | Item::Stopped)) {
             return Ok(None);
         }
-        let sent = |wanted: Delivery| {
-            entries.iter().filter_map(move |entry| match &entry.item {
-                Item::Message(message, delivery) if *delivery == wanted => Some(message.clone()),
-                _ => None,
-            })
-        };
-        let undelivered: Vec<Message> = sent(Delivery::Undelivered).collect();
-        self.begin(undelivered.iter().cloned().map(Event::MessageTakenUp).collect(), true).await?;
-        if !undelivered.is_empty() {
-            return Ok(Some(Start::Messages(project, undelivered)));
+        let (mut undelivered, mut has_passed_a_turn) = (Vec::new(), false);
+        for item in items {
+            match item {
+                Item::Message(message, Delivery::Undelivered) => undelivered.insert(0, message),
+                Item::Failed { .. } => has_passed_a_turn = true,
+                // A turn that the agent had no part in is taken up too; one that the user ended is not.
+                Item::Stopped
+                | Item::Rewound { .. }
+                | Item::Job { .. }
+                | Item::Message(_, Delivery::Delivered) => break,
+                _ if has_passed_a_turn => break,
+                _ => {}
+            }
         }
-        let last = sent(Delivery::Delivered).next_back().map(|last| format!(" It was:\n\n{}", spoken(&last)));
-        let words = format!("You were cut off. Carry on with my last message.{}", last.unwrap_or_default());
-        Ok(Some(Start::Reminder(project, words)))
+        self.begin(undelivered.iter().cloned().map(Event::MessageTakenUp).collect(), true).await?;
+        Ok(Some(if undelivered.is_empty() {
+            Start::Reminder(project, REMINDER.into())
+        } else {
+            Start::Messages(project, undelivered)
+        }))
     }
 
     /// Deals with what an idle agent reports.

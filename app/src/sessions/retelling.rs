@@ -6,6 +6,8 @@ use super::{Delivery, Item, Message, Transcript};
 
 /// About 15,000 tokens, which leaves a small model room to work.
 const MAX_RECAP_BYTES: usize = 60_000;
+/// So that one long passage does not crowd out the others.
+const MAX_PASSAGE_BYTES: usize = 12_000;
 
 pub(super) fn export(title: &str, transcript: &Transcript) -> String {
     let (mut text, mut speaker) = (format!("# {title}\n"), "");
@@ -38,13 +40,14 @@ pub(super) fn recap(transcript: &Transcript) -> String {
     let items = transcript.entries.iter().map(|entry| &entry.item).filter(is_known);
     let (mut parts, mut room, mut is_whole) = (Vec::new(), MAX_RECAP_BYTES, transcript.earlier.is_none());
     for (is_user, words) in items.filter_map(said).rev() {
-        let (tag, kept) = (if is_user { "user" } else { "assistant" }, words.floor_char_boundary(room));
-        parts.push(format!("<{tag}>\n{}\n</{tag}>\n", &words[..kept]));
-        room -= kept;
-        if kept < words.len() {
+        let tag = if is_user { "user" } else { "assistant" };
+        let part = format!("<{tag}>\n{}\n</{tag}>\n", abridged(words));
+        let Some(left) = room.checked_sub(part.len()) else {
             is_whole = false;
             break;
-        }
+        };
+        parts.push(part);
+        room = left;
     }
     if parts.is_empty() {
         return String::new();
@@ -56,6 +59,15 @@ pub(super) fn recap(transcript: &Transcript) -> String {
          before you change them.\n\n<conversation>\n{}</conversation>\n\nMy new message follows.\n\n",
         parts.concat()
     )
+}
+
+fn abridged(words: String) -> String {
+    if words.len() <= MAX_PASSAGE_BYTES {
+        return words;
+    }
+    let [head, tail] =
+        [MAX_PASSAGE_BYTES / 2, words.len() - MAX_PASSAGE_BYTES / 2].map(|at| words.floor_char_boundary(at));
+    format!("{}\n[The middle is left out.]\n{}", &words[..head], &words[tail..])
 }
 
 /// A message as the agent gets it.

@@ -59,6 +59,7 @@ struct Running {
     /// The model has a message that it has not finished answering.
     answering: bool,
     delivery_deadline: Instant,
+    was_stopped_at_terminal: bool,
     /// The passage being written, and how much of it is in the log.
     draft: String,
     stored: usize,
@@ -94,6 +95,7 @@ impl Conversation {
             undelivered: HashMap::new(),
             answering: false,
             delivery_deadline: Instant::now(),
+            was_stopped_at_terminal: false,
             draft: String::new(),
             stored: 0,
             next_store: Instant::now(),
@@ -265,12 +267,13 @@ impl Conversation {
             AgentEvent::Delivered(id) => {
                 let ids = running.undelivered.remove(&id).unwrap_or_default();
                 running.message_waits.send_replace(!running.undelivered.is_empty());
-                running.answering = true;
+                (running.answering, running.was_stopped_at_terminal) = (true, false);
                 // A steer may have cut a passage short.
                 let delivered = ids.into_iter().map(|message_id| Event::MessageDelivered { message_id });
                 self.append(running.take_draft().into_iter().chain(delivered).collect()).await?;
             }
             AgentEvent::Typed(text) => drop(self.append(typed(text).into()).await?),
+            AgentEvent::StoppedAtTerminal => running.was_stopped_at_terminal = true,
             AgentEvent::Text(text) => running.draft.push_str(&text),
             AgentEvent::Passage(text) => {
                 running.draft = text;
@@ -323,6 +326,7 @@ impl Conversation {
         (running.starting, running.job) = (None, None);
         self.agent.take_if(|agent| !agent.capabilities.uses_persistent_process);
         let (outcome, failure, reply) = match ending {
+            Ending::Finished(Ok(())) if running.was_stopped_at_terminal => (Outcome::Stopped, None, None),
             Ending::Finished(Ok(())) => (Outcome::Completed, None, None),
             Ending::Finished(Err(failure)) => (Outcome::Failed, Some(failure), None),
             Ending::Stopped(reply) => (Outcome::Stopped, None, Some(reply)),

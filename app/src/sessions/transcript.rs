@@ -167,6 +167,8 @@ impl Transcript {
         self.entries.retain(
             |entry| !matches!(&entry.item, Item::Message(sent, _) if sent.message_id == message.message_id),
         );
+        self.entries
+            .dedup_by(|one, before| matches!(one.item, Item::Failed { .. }) && one.item == before.item);
         self.push(Item::Message(message, Delivery::Starting));
         self.settled =
             self.entries.iter().rposition(|entry| !is_starting(&entry.item)).map_or(0, |last| last + 1);

@@ -2,6 +2,7 @@
 
 use icondata_lu::LuSearch;
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
 
 use super::kit::{Dialog, EmptyState, Icon, fetched, use_fetch};
 use crate::{
@@ -27,6 +28,16 @@ pub fn load_search() -> fn(RwSignal<bool>) -> AnyView {
             let close = move |_| request_animation_frame(move || open.set(false));
             view! { <li><a href=href on:click=close><strong dir="auto">{title}</strong><span dir="auto">{excerpt}</span></a></li> }
         };
+        let open_first = |event: leptos::ev::KeyboardEvent| {
+            if let Some(first) = document()
+                .query_selector(".hits a")
+                .ok()
+                .flatten()
+                .filter(|_| event.key() == "Enter" && !event.is_composing())
+            {
+                first.unchecked_into::<web_sys::HtmlElement>().click();
+            }
+        };
         let results = move |hits: Option<Vec<Hit>>| {
             match hits {
             None => view! { <p class="muted">"Find what you or the assistant said, in any project."</p> }.into_any(),
@@ -38,7 +49,7 @@ pub fn load_search() -> fn(RwSignal<bool>) -> AnyView {
             <Dialog title="Search conversations" wide=true on_close=move || open.set(false)>
                 <label class="search">
                     <Icon icon=LuSearch />
-                    <input type="search" aria-label="Words to find" dir="auto" maxlength="200" node_ref=input on:input=move |event| query.set(event_target_value(&event)) />
+                    <input type="search" on:keydown=open_first aria-label="Words to find" dir="auto" maxlength="200" node_ref=input on:input=move |event| query.set(event_target_value(&event)) />
                 </label>
                 {fetched(found, results)}
             </Dialog>

@@ -32,6 +32,8 @@ pub enum Event {
     Delivered(String),
     /// Someone at the agent's terminal has given the model this message.
     Typed(String),
+    /// Someone there has stopped the work in hand. [`Event::Finished`] follows.
+    StoppedAtTerminal,
     /// More of the passage that the model is writing.
     Text(String),
     /// A whole passage. It replaces the pieces that came before it.

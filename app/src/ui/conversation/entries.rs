@@ -48,7 +48,13 @@ pub fn draw(chat: Chat, key: Key, item: Item, last: Memo<Option<Key>>) -> AnyVie
         }
         Item::Rewound { undoes } => {
             let text = if undoes { "The rewind was undone" } else { "The conversation and the files were rewound to here" };
-            view! { <p class="ended"><span>{text}</span>{rewind_button(chat, key, "Undo", None)}</p> }.into_any()
+            // With later work it is no plain undo, and the button must say so.
+            let button = move || match (last.get() == Some(key), undoes) {
+                (true, false) => rewind_button(chat, key, "Undo", None),
+                (true, true) => rewind_button(chat, key, "Bring back what that set aside", None),
+                (false, _) => rewind_button(chat, key, "Undo, and set aside all since", None),
+            };
+            view! { <p class="ended"><span>{text}</span>{button}</p> }.into_any()
         }
     }
 }
@@ -105,7 +111,8 @@ fn rewind_button(chat: Chat, (seq, _): Key, label: &'static str, message: Option
             let rewound = rewound.await;
             is_pressed.try_set(false);
             workspace.files_changed.notify();
-            rewound.map(|_| drop(chat.handed_back.try_set(message)))
+            // Even nothing takes the focus to the composer, from a button that is about to go.
+            rewound.map(|_| drop(chat.handed_back.try_set(message.or(Some(Message::of_text(String::new()))))))
         });
     };
     let is_off = move || {

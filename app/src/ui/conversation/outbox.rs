@@ -8,7 +8,7 @@ use web_sys::Storage;
 use super::{Chat, entries};
 use crate::{
     ErrorCode, SessionId,
-    sessions::{Message, api::send_message},
+    sessions::{Entry, Item, Message, api::send_message},
 };
 
 const RETRY_AFTER: Duration = Duration::from_millis(1500);
@@ -37,10 +37,20 @@ pub fn send(chat: Chat, message: Message) {
     enqueue(chat, message);
 }
 
-/// Sends what was left when the page was last closed. Another tab may do so too: the ids make that harmless.
+/// Takes over what other tabs could not send, and what was left when the page was last closed. Two tabs may
+/// send the same message: its id makes that harmless.
 pub fn restore(chat: Chat) {
+    let adopt = move || {
+        let is_new = |message: &Message| !chat.outbox.unsent.read_value().contains(message);
+        stored(&chat.workspace.session())
+            .into_iter()
+            .filter(is_new)
+            .for_each(|message| enqueue(chat, message));
+    };
     Effect::new(move || {
-        untrack(|| stored(&chat.workspace.session()).into_iter().for_each(|message| enqueue(chat, message)))
+        untrack(adopt);
+        let listener = window_event_listener_untyped("storage", move |_| adopt());
+        on_cleanup(move || listener.remove());
     });
 }
 
@@ -52,7 +62,12 @@ pub fn draw(chat: Chat) -> impl IntoView {
 }
 
 fn enqueue(chat: Chat, message: Message) {
-    chat.outbox.shown.write().push(message.clone());
+    let is_logged = |entry: &Entry| matches!(&entry.item, Item::Message(sent, _) if sent.message_id == message.message_id);
+    if !chat.transcript.read_untracked().entries.iter().any(is_logged)
+        && !chat.outbox.shown.read_untracked().contains(&message)
+    {
+        chat.outbox.shown.write().push(message.clone());
+    }
     chat.outbox.unsent.write_value().push(message);
     if chat.outbox.unsent.read_value().len() == 1 {
         send_first(chat);

@@ -71,6 +71,7 @@ fn queued(chat: Chat, message: Message) -> impl IntoView {
 
 fn hand_back(chat: Chat, text: Option<String>) {
     if let Some(text) = text {
+        chat.problem.try_set(Some("The queued message was not changed. Your new words are here.".into()));
         chat.handed_back.try_set(Some(Message::of_text(text)));
     }
 }

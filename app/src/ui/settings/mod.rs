@@ -46,7 +46,7 @@ fn Settings(data: SettingsData) -> impl IntoView {
                 <h1>"Settings"</h1>
                 <section class="section" aria-label="AI providers">
                     <h2>"AI providers"</h2>
-                    <p class="muted">"The assistant runs on your own account with any one of these. A key is stored encrypted and is never shown again."</p>
+                    <p class="muted">"The assistant runs on your own account. Each product lists the providers that it can use, in its composer's menu. A key is stored encrypted and is never shown again."</p>
                     <div>{providers.into_iter().enumerate().map(provider).collect_view()}</div>
                 </section>
                 <usage::Usage usage />

@@ -14,7 +14,9 @@ use crate::{
 
 #[component]
 pub fn Provider(status: ProviderStatus, user: User, open: bool) -> impl IntoView {
-    let ProviderStatus { id, name, services, is_cli, has_sign_in, problem, connection } = status;
+    let ProviderStatus { id, name, mut services, is_cli, has_sign_in, problem, connection } = status;
+    // Such a server needs an address, which only an administrator may give.
+    services.retain(|service| user.is_admin || service.id != "openai-compatible");
     let saved = match &connection {
         Some(Connection::ApiKey(saved)) => saved.clone(),
         _ => SavedKey::default(),

@@ -10,7 +10,11 @@ pub fn Usage(usage: Vec<ProjectUsage>) -> impl IntoView {
         let cost = match usage.turns_without_cost {
             0 => words::dollars(usage.cost_usd),
             unknown if unknown == usage.turns => "Not known".into(),
-            _ => format!("At least {}", words::dollars(usage.cost_usd)),
+            _ => format!(
+                "{}, for {} of the turns",
+                words::dollars(usage.cost_usd),
+                usage.turns - usage.turns_without_cost
+            ),
         };
         let counts = [usage.turns, usage.input_tokens, usage.output_tokens]
             .map(|count| view! { <td>{words::count(count)}</td> });

@@ -145,10 +145,12 @@ impl Driver<'_> {
         while self.updates.try_recv().is_ok() {}
         let request = PromptRequest::new(opened.session.clone(), vec![compose(opened, &text).into()]);
         let mut response = pin!(self.agent.send_request(request).block_task());
-        let mut report = Report::new(&self.events, id);
+        // The protocol has no receipt. An agent that is ready takes a message at once, and keeps it if stopped.
+        self.remember(opened).await;
+        let _ = self.events.send(Event::Delivered(id));
+        let mut report = Report::new(&self.events);
         let (mut due, mut cancels) = (Instant::now(), 0);
         let response = loop {
-            let was_delivered = report.is_delivered();
             let next_cancel = async {
                 stop.cancelled().await;
                 sleep_until(due).await;
@@ -167,25 +169,20 @@ impl Driver<'_> {
             if report.given_up.is_some() {
                 stop.cancel();
             }
-            if report.is_delivered() && !was_delivered {
-                self.remember(opened).await;
-            }
         };
         // These were sent before the response.
         while let Ok(update) = self.updates.try_recv() {
             report.update(update);
         }
         let outcome = report.finish(response);
-        if report.is_delivered() {
-            if outcome.is_ok() && !stop.is_cancelled() {
-                opened.memory.prompt = self.opening.prompt.clone();
-                opened.preface = None;
-                opened.memory.unfinished.clear();
-            } else {
-                opened.memory.unfinished.push(text);
-            }
-            self.remember(opened).await;
+        if outcome.is_ok() && !stop.is_cancelled() {
+            opened.memory.prompt = self.opening.prompt.clone();
+            opened.preface = None;
+            opened.memory.unfinished.clear();
+        } else {
+            opened.memory.unfinished.push(text);
         }
+        self.remember(opened).await;
         outcome
     }
 

@@ -14,8 +14,6 @@ use crate::{Event, Failure, FailureKind, Usage, api};
 
 pub struct Report<'a> {
     events: &'a UnboundedSender<Event>,
-    /// The protocol has no receipt, so a message counts as delivered at the first sign of work on it.
-    undelivered: Option<String>,
     passage: String,
     has_worked: bool,
     is_retrying: bool,
@@ -24,13 +22,8 @@ pub struct Report<'a> {
 }
 
 impl<'a> Report<'a> {
-    pub fn new(events: &'a UnboundedSender<Event>, message: String) -> Self {
-        let (undelivered, passage) = (Some(message), String::new());
-        Self { events, undelivered, passage, has_worked: false, is_retrying: false, given_up: None }
-    }
-
-    pub fn is_delivered(&self) -> bool {
-        self.undelivered.is_none()
+    pub fn new(events: &'a UnboundedSender<Event>) -> Self {
+        Self { events, passage: String::new(), has_worked: false, is_retrying: false, given_up: None }
     }
 
     pub fn update(&mut self, SessionNotification { update, meta, .. }: SessionNotification) {
@@ -77,7 +70,6 @@ impl<'a> Report<'a> {
             let cache = cached_tokens + written.unwrap_or(0);
             let input_tokens = usage.input_tokens + if beyond >= cache { cache } else { 0 };
             let output_tokens = usage.output_tokens + usage.thought_tokens.unwrap_or(0);
-            self.deliver();
             self.emit(Event::Usage(Usage { input_tokens, cached_tokens, output_tokens, cost_usd: None }));
         }
         let (kind, detail) = match stop_reason {
@@ -86,7 +78,6 @@ impl<'a> Report<'a> {
             StopReason::MaxTurnRequests => (FailureKind::Other, "the agent's limit on steps"),
             StopReason::Refusal => (FailureKind::Other, "the model declined"),
             _ => {
-                self.deliver();
                 return Ok(());
             }
         };
@@ -95,13 +86,6 @@ impl<'a> Report<'a> {
 
     fn progress(&mut self) {
         (self.has_worked, self.is_retrying) = (true, false);
-        self.deliver();
-    }
-
-    fn deliver(&mut self) {
-        if let Some(id) = self.undelivered.take() {
-            self.emit(Event::Delivered(id));
-        }
     }
 
     fn end_passage(&mut self) {

@@ -146,7 +146,7 @@ impl Driver {
         }
         if self.last_active.elapsed() > SETTLED {
             // A viewer can stop a turn before it has left a trace, or pull a waiting message out of the queue.
-            self.end_turn();
+            self.rows.cut_short().into_iter().for_each(|event| self.report(event));
             self.outbox = self.rows.take_undelivered().into_iter().chain(self.outbox.drain(..)).collect();
         }
         if self.outbox.is_empty() || !is_ready {
@@ -281,7 +281,7 @@ impl Driver {
 
     fn report(&mut self, event: Event) {
         match event {
-            Event::Finished(_) if self.failure.is_some() => {}
+            Event::StoppedAtTerminal | Event::Finished(_) if self.failure.is_some() => {}
             Event::Finished(Err(failure)) => self.failure = Some(failure),
             event => drop(self.reports.send(Report::Event(event))),
         }

@@ -94,7 +94,8 @@ impl Session for Tmux {
             loop {
                 match self.reports.recv().await {
                     // A turn can end by itself just as it is stopped, and must not end twice.
-                    Some(Report::Event(Event::Finished(_))) if self.is_stopping => {}
+                    Some(Report::Event(Event::StoppedAtTerminal | Event::Finished(_)))
+                        if self.is_stopping => {}
                     Some(Report::Event(event)) => return event,
                     Some(Report::Stopped) => {
                         self.is_stopping = false;

@@ -49,6 +49,10 @@ impl Rows {
         std::mem::take(&mut self.is_in_turn).then_some(Event::Finished(outcome))
     }
 
+    pub fn cut_short(&mut self) -> Vec<Event> {
+        self.finish(Ok(())).map_or_else(Vec::new, |finished| vec![Event::StoppedAtTerminal, finished])
+    }
+
     pub fn read(&mut self, row: &Value) -> Vec<Event> {
         let attachment = &row["attachment"];
         let event = match row["type"].as_str().unwrap_or_default() {
@@ -69,7 +73,7 @@ impl Rows {
                 if row["rowSource"] == "harness"
                     && text_of(&row["message"]["content"]).starts_with("[Request interrupted") =>
             {
-                self.finish(Ok(()))
+                return self.cut_short();
             }
             "system" if row["subtype"] == "turn_duration" => self.finish(Ok(())),
             "assistant" if row["isApiErrorMessage"] == true => self.finish(Err(refusal(row))),
