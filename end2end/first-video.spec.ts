@@ -22,6 +22,7 @@ async function recordTraffic(page: Page): Promise<string[]> {
   const devtools = await page.context().newCDPSession(page);
   devtools.on("Network.eventSourceMessageReceived", (event) => received.push(event.data));
   await devtools.send("Network.enable");
+  page.on("websocket", (socket) => socket.on("framereceived", ({ payload }) => received.push(String(payload))));
   return received;
 }
 
