@@ -9,13 +9,15 @@ mod driver;
 mod mailbox;
 mod pi;
 mod pipe;
+mod policy;
 mod provider;
 mod service;
 mod session;
 mod terminal;
 mod tools;
 
-pub use provider::{Credential, Launch, LaunchError, PROVIDERS, ProjectMount, Provider};
+pub use policy::{Approvals, Approve, OwnTools, Permission, Policy, Security};
+pub use provider::{Credential, Launch, LaunchError, PROVIDERS, Provider};
 pub use service::{Key, KeyTest, Service, is_subscription_token};
 pub use session::{Event, Failure, FailureKind, Session, Usage};
 pub use terminal::{Terminal, TerminalInput};

@@ -8,7 +8,10 @@ use std::{
 use agentworks_sandbox::{Sandbox, SandboxError};
 use futures::future::BoxFuture;
 
-use crate::{Key, Service, Session, ToolServer, Tools, acp, api, claude, cli::Cli, codex, pi};
+use crate::{
+    Approvals, Approve, Key, Policy, Security, Service, Session, ToolServer, Tools, acp, api, claude,
+    cli::Cli, codex, pi,
+};
 
 pub static PROVIDERS: [&Provider; 7] = [
     &claude::PROVIDER,
@@ -45,9 +48,6 @@ pub enum Credential {
     CliLogin,
 }
 
-/// Shows a sandbox the project at `/project`.
-pub type ProjectMount = Box<dyn FnOnce(Sandbox) -> Sandbox + Send + Sync>;
-
 pub struct Launch {
     /// The user's private folder for this provider, which their conversations share.
     pub config_dir: PathBuf,
@@ -61,16 +61,16 @@ pub struct Launch {
     pub system_prompt: String,
     pub tools: Tools,
     pub tool_server: ToolServer,
-    /// Given only if the profile lets an agent keep tools of its own.
-    pub project: Option<ProjectMount>,
+    pub policy: Policy,
+    pub approve: Approve,
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum LaunchError {
     #[error("{name} is not installed on the server. Install it with: {install}")]
     NotInstalled { name: &'static str, install: &'static str },
-    #[error("{0} has tools of its own that cannot be switched off, which this product does not allow")]
-    OwnTools(&'static str),
+    #[error("{name} {refusal}")]
+    Refused { name: &'static str, refusal: &'static str },
     #[error("{name} has no {lacks}")]
     Unsupported { name: &'static str, lacks: &'static str },
     #[error(transparent)]
@@ -104,10 +104,28 @@ impl Provider {
         Ok(Sandbox::check().await?)
     }
 
+    /// Why it cannot enforce these modes, as the end of a sentence that begins with its name.
+    pub fn refusal(
+        &self,
+        has_own_tools: bool,
+        _: Approvals,
+        security: Security,
+        _in_terminal: bool,
+    ) -> Option<&'static str> {
+        if has_own_tools {
+            return Some("cannot work with tools of its own");
+        }
+        if security == Security::Isolated {
+            return Some("cannot be isolated");
+        }
+        self.keeps_own_tools.then_some("cannot switch off its own tools, which this product does not allow")
+    }
+
     /// Returns without waiting for the agent to be ready. What goes wrong after that is an event.
     pub async fn start(&self, launch: Launch, in_terminal: bool) -> Result<Box<dyn Session>, LaunchError> {
-        if self.keeps_own_tools && launch.project.is_none() {
-            return Err(LaunchError::OwnTools(self.name));
+        let Policy { own_tools, approvals, security } = &launch.policy;
+        if let Some(refusal) = self.refusal(own_tools.is_some(), *approvals, *security, in_terminal) {
+            return Err(LaunchError::Refused { name: self.name, refusal });
         }
         let start = if in_terminal { self.start_in_terminal } else { Some(self.start) };
         start.ok_or(LaunchError::Unsupported { name: self.name, lacks: "terminal" })?(launch).await

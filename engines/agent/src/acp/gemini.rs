@@ -19,7 +19,7 @@ pub static GEMINI: Provider = Provider {
     steers: false,
     keeps_own_tools: false,
     cli: Some(&CLI),
-    start: |launch| Box::pin(session::start(Launch { project: None, ..launch }, prepare)),
+    start: |launch| Box::pin(session::start(launch, prepare)),
     start_in_terminal: None,
 };
 

@@ -40,13 +40,10 @@ struct Acp {
 pub async fn start(launch: Launch, prepare: Prepare) -> Result<Box<dyn Session>, LaunchError> {
     let stop = watch::Sender::new(CancellationToken::new());
     let grant = launch.tool_server.grant(stoppable(launch.tools.clone(), stop.subscribe()));
-    let Command { name, mut sandbox, program, arguments, is_configured } = prepare(&launch, &grant)?;
+    let Command { name, sandbox, program, arguments, is_configured } = prepare(&launch, &grant)?;
     let memory_file = home(&launch).with_extension("json");
     let memory = Memory::read(&memory_file).await;
     let has_history = memory.is_some();
-    if let Some(mount) = launch.project {
-        sandbox = mount(sandbox);
-    }
     let mut child = sandbox.spawn(program, arguments).await?;
     log_complaints(name, &mut child);
     let pipes = child.stdin.take().zip(child.stdout.take());

@@ -2,7 +2,7 @@
 
 use std::{env, fs, iter::repeat_n, process::Command};
 
-use agentworks_agent::{FailureKind, Launch, LaunchError, Service};
+use agentworks_agent::{FailureKind, LaunchError, Service};
 use scripted_model::Reply;
 use serde_json::json;
 
@@ -20,8 +20,8 @@ fn own_tool(name: &str, input: serde_json::Value) -> Reply {
 async fn an_agent_that_keeps_its_own_tools_is_refused_without_the_project() {
     for (id, service) in [("cursor", Service::Cursor), ("acp", Service::Google)] {
         let subject = Subject::new(id, service);
-        let launch = Launch { project: None, ..Conversation::new(subject).await.launch() };
-        assert!(matches!(subject.provider.start(launch, false).await, Err(LaunchError::OwnTools(_))));
+        let launch = Conversation::new(subject).await.launch();
+        assert!(matches!(subject.provider.start(launch, false).await, Err(LaunchError::Refused { .. })));
     }
 }
 
