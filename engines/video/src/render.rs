@@ -188,7 +188,10 @@ async fn direct(
     let scratch = tempfile::tempdir_in(segments)?;
     order.scratch.push(scratch.path().file_name().unwrap_or_default());
     let rescued = rescue_if_replaced(&driver.program, &job.output).await?;
-    let sandbox = programs::expose(order.ffmpeg.expose(sandbox), &order.chromium)
+    let sandbox = order
+        .ffmpeg
+        .expose(sandbox)
+        .with_program(&order.chromium)
         .read_only(rescued.as_deref().unwrap_or(&driver.program), DRIVER)
         .read_only(&job.root, ROOT)
         .writable(segments, CACHE);
