@@ -5,6 +5,7 @@ mod api;
 mod claude;
 mod cli;
 mod codex;
+mod confinement;
 mod driver;
 mod mailbox;
 mod pi;

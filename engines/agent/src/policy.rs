@@ -2,6 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
+use agentworks_sandbox::Egress;
 use futures::future::BoxFuture;
 
 #[derive(Clone, Default)]
@@ -18,6 +19,8 @@ pub struct OwnTools {
     /// Top-level folders of the workspace that it may never change.
     pub read_only: Vec<String>,
     pub may_write: bool,
+    /// What it may reach besides the model's service and our tools.
+    pub egress: Egress,
 }
 
 /// Who reviews what the agent's own tools are about to do. Our tools never ask.
@@ -52,3 +55,14 @@ pub struct Permission {
 
 /// Asks the user. Dropping the future withdraws the question.
 pub type Approve = Arc<dyn Fn(Permission) -> BoxFuture<'static, bool> + Send + Sync>;
+
+impl Permission {
+    pub(crate) const RUN: &str = "Run a command";
+    pub(crate) const CHANGE: &str = "Change a file";
+    pub(crate) const READ: &str = "Read files";
+    pub(crate) const OTHER: &str = "Use a tool";
+
+    pub(crate) fn new(title: &str, detail: String) -> Self {
+        Self { title: title.into(), detail }
+    }
+}

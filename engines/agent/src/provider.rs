@@ -3,6 +3,7 @@
 use std::{
     fs, io,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use agentworks_sandbox::{Sandbox, SandboxError};
@@ -10,7 +11,7 @@ use futures::future::BoxFuture;
 
 use crate::{
     Approvals, Approve, Key, Policy, Security, Service, Session, ToolServer, Tools, acp, api, claude,
-    cli::Cli, codex, pi,
+    cli::Cli, codex, confinement, pi,
 };
 
 pub static PROVIDERS: [&Provider; 7] = [
@@ -22,6 +23,9 @@ pub static PROVIDERS: [&Provider; 7] = [
     &acp::CURSOR,
     &acp::OTHER,
 ];
+
+/// Within a user's folder, it has a config folder for each isolated conversation.
+const ISOLATED: &str = "isolated";
 
 type Start = fn(Launch) -> BoxFuture<'static, Result<Box<dyn Session>, LaunchError>>;
 
@@ -35,6 +39,8 @@ pub struct Provider {
     pub steers: bool,
     /// It has tools of its own that cannot be switched off.
     pub keeps_own_tools: bool,
+    /// It can be given tools of its own, and held to a policy.
+    pub(crate) confines_own_tools: bool,
     /// `None` for the one that runs inside the server.
     pub(crate) cli: Option<&'static Cli>,
     pub(crate) start: Start,
@@ -109,23 +115,39 @@ impl Provider {
         &self,
         has_own_tools: bool,
         _: Approvals,
-        security: Security,
-        _in_terminal: bool,
+        _: Security,
+        in_terminal: bool,
     ) -> Option<&'static str> {
-        if has_own_tools {
-            return Some("cannot work with tools of its own");
+        if !has_own_tools {
+            self.keeps_own_tools
+                .then_some("cannot switch off its own tools, which this product does not allow")
+        } else if !self.confines_own_tools {
+            Some("cannot work with tools of its own")
+        } else {
+            in_terminal.then_some("cannot work with tools of its own in the terminal")
         }
-        if security == Security::Isolated {
-            return Some("cannot be isolated");
-        }
-        self.keeps_own_tools.then_some("cannot switch off its own tools, which this product does not allow")
     }
 
     /// Returns without waiting for the agent to be ready. What goes wrong after that is an event.
-    pub async fn start(&self, launch: Launch, in_terminal: bool) -> Result<Box<dyn Session>, LaunchError> {
+    pub async fn start(
+        &self,
+        mut launch: Launch,
+        in_terminal: bool,
+    ) -> Result<Box<dyn Session>, LaunchError> {
         let Policy { own_tools, approvals, security } = &launch.policy;
         if let Some(refusal) = self.refusal(own_tools.is_some(), *approvals, *security, in_terminal) {
             return Err(LaunchError::Refused { name: self.name, refusal });
+        }
+        if *security == Security::Isolated {
+            if matches!(launch.credential, Credential::CliLogin) {
+                let refusal = "cannot use its own sign-in in this product, which isolates it. Give it a key";
+                return Err(LaunchError::Refused { name: self.name, refusal });
+            }
+            launch.config_dir = launch.config_dir.join(ISOLATED).join(&launch.conversation);
+        }
+        // Not by the CLIs' own switches, which refuse to work as root or drop other safeguards too.
+        if *approvals == Approvals::ApproveAll {
+            launch.approve = Arc::new(|_| Box::pin(async { true }));
         }
         let start = if in_terminal { self.start_in_terminal } else { Some(self.start) };
         start.ok_or(LaunchError::Unsupported { name: self.name, lacks: "terminal" })?(launch).await
@@ -144,6 +166,9 @@ impl Provider {
 
     /// Deletes what any provider has kept in `config_dir` of a conversation that will not be continued.
     pub fn forget_conversation(config_dir: &Path, conversation: &str) {
+        for folder in [ISOLATED, confinement::FOLDER] {
+            let _ = fs::remove_dir_all(config_dir.join(folder).join(conversation));
+        }
         let own = config_dir.join("conversations").join(conversation);
         let _ = fs::remove_dir_all(&own);
         let files = [own.with_extension("json"), own.with_extension("jsonl")];
