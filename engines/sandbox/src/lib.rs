@@ -9,6 +9,7 @@ mod egress;
 mod environment;
 mod folder;
 mod limits;
+mod node;
 mod output;
 mod path;
 mod process;
