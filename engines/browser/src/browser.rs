@@ -7,11 +7,11 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
 
 use crate::{
-    BrowserError, chromium, input,
+    BrowserError, LoadError, chromium, input,
     page::{self, Script},
     pipe::{Command, Pipe},
     tabs::{Tab, Tabs},
-    view::View,
+    view::{View, shortened},
 };
 
 const START: Duration = Duration::from_secs(30);
@@ -48,6 +48,7 @@ impl Browser {
         self.pipe.tabs(|tabs| tabs.failure = None)?;
         let navigate = tab.command("Page.navigate", json!({ "url": url }));
         match self.pipe.call_within(page::NAVIGATION, navigate).await {
+            Ok(reply) if reply["isDownload"] == true => Err(LoadError::Download(shortened(url)).into()),
             Ok(_) => self.read(0).await,
             Err(BrowserError::Hung) => Err(page::give_up(&self.pipe, &tab)),
             Err(BrowserError::Protocol(reason)) if reason.contains("invalid URL") => {
@@ -62,7 +63,7 @@ impl Browser {
         page::settle(&self.pipe).await?;
         let tab = page::current(&self.pipe)?;
         let view: View = page::run(&self.pipe, &tab, Script::Read, Value::Null).await?;
-        if view.url.starts_with("chrome-error:") && tab.status.is_none_or(|status| status < 400) {
+        if view.url.starts_with("chrome-error:") {
             return Err(BrowserError::NoPage);
         }
         let status = tab.status.filter(|&status| status >= 400).map(|status| format!("Status: {status}"));
@@ -87,7 +88,7 @@ impl Browser {
         let tab = self.tab_to_use()?;
         input::fill(&self.pipe, &tab, target, text).await?;
         if submit {
-            input::press_enter(&self.pipe, &tab);
+            input::press_enter(&self.pipe, &tab).await?;
         }
         self.read(0).await
     }
@@ -127,4 +128,33 @@ impl Browser {
 fn is_web(url: &str) -> bool {
     let scheme = url.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
     matches!(scheme.as_deref(), Some("http" | "https"))
+}
+
+/// No page crashes Chromium both quickly and surely, so these ask it to.
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_crashed_tab_is_reported_and_then_replaced() {
+        let mut browser = Browser::launch(Egress::only(&[])).await.unwrap();
+        let tab = browser.working_tab().await.unwrap();
+        browser.read(0).await.unwrap();
+
+        browser.pipe.tell(tab.command("Page.crash", json!({})));
+        let result = browser.read(0).await;
+        assert!(matches!(result, Err(BrowserError::Crashed)), "{result:?}");
+        browser.working_tab().await.unwrap();
+        assert!(browser.read(0).await.unwrap().starts_with("Address: about:blank"));
+    }
+
+    #[tokio::test]
+    async fn the_end_of_chromium_is_reported() {
+        let mut browser = Browser::launch(Egress::only(&[])).await.unwrap();
+        browser.working_tab().await.unwrap();
+
+        browser.pipe.tell(Command::browser("Browser.crash", json!({})));
+        let result = browser.read(0).await;
+        assert!(matches!(result, Err(BrowserError::Ended(_))), "{result:?}");
+    }
 }

@@ -51,9 +51,14 @@ pub struct Pipe {
 struct Shared {
     outgoing: mpsc::UnboundedSender<Value>,
     last_id: u64,
-    waiting: HashMap<u64, oneshot::Sender<Value>>,
+    waiting: HashMap<u64, Caller>,
     tabs: Tabs,
     last_words: Option<String>,
+}
+
+struct Caller {
+    session: Option<String>,
+    reply: oneshot::Sender<Value>,
 }
 
 impl Pipe {
@@ -81,12 +86,18 @@ impl Pipe {
         let (sender, reply) = oneshot::channel();
         {
             let mut shared = self.running()?;
+            let caller = Caller { session: command.session.clone(), reply: sender };
             let id = shared.send(command);
-            shared.waiting.retain(|_, caller| !caller.is_closed());
-            shared.waiting.insert(id, sender);
+            shared.waiting.retain(|_, caller| !caller.reply.is_closed());
+            shared.waiting.insert(id, caller);
         }
         let Ok(mut reply) = timeout(patience, reply).await.map_err(|_| BrowserError::Hung)? else {
-            return Err(self.running().err().unwrap_or(BrowserError::Crashed));
+            let crashed = self.tabs(|tabs| tabs.current().is_some_and(|tab| tab.crashed))?;
+            return Err(if crashed {
+                BrowserError::Crashed
+            } else {
+                BrowserError::Protocol("the tab closed".into())
+            });
         };
         match reply["error"]["message"].as_str() {
             Some(message) => Err(BrowserError::Protocol(message.to_owned())),
@@ -127,18 +138,17 @@ impl Shared {
     fn receive(&mut self, message: Value) {
         if let Some(id) = message["id"].as_u64() {
             if let Some(caller) = self.waiting.remove(&id) {
-                let _ = caller.send(message);
+                let _ = caller.reply.send(message);
             }
             return;
         }
         for command in self.tabs.observe(&message) {
             self.send(command);
         }
-        if message["method"] == "Inspector.targetCrashed"
-            && self.tabs.current().is_some_and(|tab| tab.crashed)
-        {
-            self.waiting.clear();
-        }
+        // A tab that closed or crashed answers nothing more.
+        let tabs = &self.tabs;
+        self.waiting
+            .retain(|_, caller| caller.session.as_deref().is_none_or(|session| tabs.is_alive(session)));
     }
 }
 

@@ -29,6 +29,7 @@ pub struct Tab {
     pub status: Option<u64>,
     /// Whether a new document has been asked for and has not begun to arrive.
     pub navigating: bool,
+    has_page: bool,
     loading: bool,
     document: Option<Request>,
     /// Requests that may still change the text.
@@ -47,6 +48,10 @@ impl Tabs {
         self.open.last()
     }
 
+    pub fn is_alive(&self, session: &str) -> bool {
+        self.open.iter().any(|tab| tab.session == session && !tab.crashed)
+    }
+
     pub fn close_all(&mut self) -> Vec<Command> {
         self.open.drain(..).map(|tab| tab.close()).collect()
     }
@@ -57,7 +62,7 @@ impl Tabs {
         match method {
             "Target.attachedToTarget" => return self.adopt(params),
             "Target.detachedFromTarget" => self.open.retain(|tab| params["sessionId"] != tab.session),
-            "Browser.downloadWillBegin" => self.failure = Some(LoadError::Download(address(&params["url"]))),
+            "Browser.downloadWillBegin" => return self.refuse_download(params),
             "Page.javascriptDialogOpening" => return vec![self.dismiss(session, params)],
             _ => {
                 let tab = self.open.iter_mut().find(|tab| tab.session == session);
@@ -80,6 +85,15 @@ impl Tabs {
             commands.push(self.open.remove(0).close());
         }
         commands
+    }
+
+    fn refuse_download(&mut self, params: &Value) -> Vec<Command> {
+        let Some(index) = self.open.iter().position(|tab| params["frameId"] == tab.target) else {
+            return Vec::new();
+        };
+        self.failure = Some(LoadError::Download(address(&params["url"])));
+        // A tab opened only for the download would hide the page behind it.
+        if self.open[index].has_page { Vec::new() } else { vec![self.open.remove(index).close()] }
     }
 
     fn dismiss(&mut self, session: &str, params: &Value) -> Command {
@@ -116,7 +130,7 @@ impl Tab {
                 (self.loading, self.navigating) = (false, false)
             }
             ("Page.frameNavigated", _) if params["frame"]["id"] == self.target => {
-                self.navigating = false;
+                (self.navigating, self.has_page) = (false, true);
                 self.requests.clear();
             }
             ("Network.requestWillBeSent", "Document") if in_main_frame => {

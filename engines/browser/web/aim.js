@@ -76,7 +76,8 @@ export default function aim({ target, text }) {
       const option =
         options.find(({ label }) => label.trim().toLowerCase() === wanted) ??
         options.find(({ value }) => value === text);
-      return option ? choose(element, option.value) : problem("That list has no such option. Type one of its labels.");
+      if (!option) return problem("That list has no such option. Type one of its labels.");
+      return choose(element, option.value);
     }
     if (/^(date|time|datetime-local|month|week|color|range)$/.test(type)) return choose(element, text);
     if (element.select) element.select();

@@ -112,6 +112,7 @@ export default function read() {
     const cell = style.display === "table-cell";
     const block = node.localName === "br" || !(cell || /^(inline|contents|ruby)/.test(style.display));
     if (block) breakLine();
+    else if (style.display.startsWith("inline-")) space();
     if (cell && node.previousElementSibling) {
       gap = " ";
       write("|", true);
