@@ -18,6 +18,7 @@ use rustix::{
     process::{Signal, pidfd_send_signal},
 };
 
+const KILOBYTE: u64 = 1 << 10;
 const MEGABYTE: u64 = 1 << 20;
 const TMPFS: FsWord = 0x0102_1994;
 const INTERVAL: Duration = Duration::from_millis(50);
@@ -28,6 +29,7 @@ const IN_MEMORY: [&str; 3] = ["", "tmp", "dev"];
 pub struct Limits {
     /// Files in `/tmp` count, since they are kept in memory.
     pub memory_megabytes: u64,
+    /// Eight times as many threads are allowed.
     pub processes: usize,
     pub file_megabytes: u64,
 }
@@ -39,10 +41,14 @@ impl Default for Limits {
 }
 
 impl Limits {
+    fn threads(&self) -> u64 {
+        (self.processes as u64).saturating_mul(8)
+    }
+
     /// Shell lines that set the kernel's share of the limits.
     pub(crate) fn script(&self) -> String {
         // The kernel counts threads as well. It only holds a fork bomb back until we see it.
-        let tasks = self.processes.saturating_mul(8);
+        let tasks = self.threads();
         let file = self.file_megabytes.saturating_mul(MEGABYTE);
         // Each fails only where a tighter limit holds already. The lower priority lets us count in time.
         format!(
@@ -89,10 +95,14 @@ impl Limits {
         if processes.len() > self.processes {
             return Some(format!("ran more than {} processes at once", self.processes));
         }
+        let threads = processes.iter().filter_map(|process| sum_of(&process.join("status"), &["Threads:"]));
+        if threads.sum::<u64>() >= self.threads() {
+            return Some(format!("ran {} threads at once", self.threads()));
+        }
         let files: u64 = IN_MEMORY.iter().map(|folder| bytes_in_memory(&root.join(folder))).sum();
         let over = |measure: fn(&Path) -> Option<u64>| {
             let used: u64 = processes.iter().filter_map(|process| measure(process)).sum();
-            used + files > self.memory_megabytes.saturating_mul(MEGABYTE)
+            used * KILOBYTE + files > self.memory_megabytes.saturating_mul(MEGABYTE)
         };
         // The quick measure counts a page once for each process that shares it.
         (over(resident) && over(|process| proportional(process).or_else(|| resident(process))))
@@ -110,6 +120,7 @@ fn root_of(bubblewrap: u32) -> Option<PathBuf> {
     Some(format!("/proc/{}/root", children.split_whitespace().next()?).into())
 }
 
+/// In kilobytes, like [`proportional`].
 fn resident(process: &Path) -> Option<u64> {
     sum_of(&process.join("status"), &["RssAnon:", "RssShmem:", "VmSwap:"])
 }
@@ -121,10 +132,10 @@ fn proportional(process: &Path) -> Option<u64> {
 fn sum_of(file: &Path, keys: &[&str]) -> Option<u64> {
     // A process chooses its own name, which need not be UTF-8.
     let bytes = fs::read(file).ok()?;
-    let kilobytes = |line: &str| -> Option<u64> {
+    let number = |line: &str| -> Option<u64> {
         keys.iter().find_map(|key| line.strip_prefix(key))?.split_whitespace().next()?.parse().ok()
     };
-    Some(String::from_utf8_lossy(&bytes).lines().filter_map(kilobytes).sum::<u64>() * 1024)
+    Some(String::from_utf8_lossy(&bytes).lines().filter_map(number).sum())
 }
 
 fn bytes_in_memory(folder: &Path) -> u64 {
