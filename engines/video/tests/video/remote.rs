@@ -1,4 +1,5 @@
 //! Remote files: fetched once through the rule, then frozen. The servers are the tests' own, on loopback.
+#![allow(clippy::unwrap_used)]
 
 use std::{fs, time::Duration};
 
