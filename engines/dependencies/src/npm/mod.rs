@@ -129,14 +129,24 @@ impl Npm {
         let mut npmrc = OWN_SETTINGS.to_owned() + &self.settings.policy();
         let (mut egress, mut relays) = (self.egress.clone(), Vec::new());
         for (key, registry) in self.settings.registries()? {
-            let relay = Relay::start(registry, self.settings.clone(), client.clone()).await?;
+            let relay = Relay::start(registry.clone(), self.settings.clone(), client.clone()).await?;
             npmrc +=
                 &format!("{key}={}\n//{}/:_authToken={}\n", relay.url, relay.url.authority(), relay.pass);
             egress = egress.allowing(HostPattern::of_url(relay.url.as_str()).map_err(io::Error::other)?);
-            relays.push(relay);
+            relays.push((relay, registry));
         }
         fs::write(&self.npmrc, npmrc)?;
-        step::run(&self.sandbox.clone().with_proxy(egress), NPM, arguments, DOWNLOADING).await
+        step::run(&self.sandbox.clone().with_proxy(egress), NPM, arguments, DOWNLOADING).await.map_err(
+            |Failure(cause)| {
+                // The reader knows the registries, not their relays.
+                Failure(relays.iter().fold(cause, |cause, (relay, registry)| {
+                    cause.replace(
+                        &relay.url.origin().ascii_serialization(),
+                        &registry.origin().ascii_serialization(),
+                    )
+                }))
+            },
+        )
     }
 }
 
