@@ -2,7 +2,7 @@
 
 use agent_client_protocol::v1::schema::{
     PermissionOptionKind, RequestPermissionOutcome, RequestPermissionRequest, RequestPermissionResponse,
-    SelectedPermissionOutcome, ToolCallUpdateFields, ToolKind,
+    SelectedPermissionOutcome, ToolCallUpdate, ToolCallUpdateFields, ToolKind,
 };
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -21,14 +21,16 @@ pub struct Questions {
 impl Questions {
     pub async fn answer(self, request: RequestPermissionRequest) -> RequestPermissionResponse {
         let (call, stop) = (&request.tool_call.fields, self.stop.borrow().clone());
-        let is_allowed = match self.approve.as_ref().filter(|_| !self.is_ours(call)) {
-            Some(approve) => stop.run_until_cancelled(async { approve(permission(call)).await }).await,
-            None => Some(true),
-        };
-        let kinds: &[_] = match is_allowed {
-            Some(true) => &[PermissionOptionKind::AllowOnce, PermissionOptionKind::AllowAlways],
-            Some(false) => &[PermissionOptionKind::RejectOnce],
-            None => &[],
+        let kinds: &[_] = match self.approve.as_ref().filter(|_| !self.is_ours(&request.tool_call)) {
+            Some(approve) => {
+                match stop.run_until_cancelled(async { approve(permission(call)).await }).await {
+                    // Never for always, which is more than the user agreed to.
+                    Some(true) => &[PermissionOptionKind::AllowOnce],
+                    Some(false) => &[PermissionOptionKind::RejectOnce],
+                    None => &[],
+                }
+            }
+            None => &[PermissionOptionKind::AllowOnce, PermissionOptionKind::AllowAlways],
         };
         let option = kinds.iter().find_map(|kind| request.options.iter().find(|option| option.kind == *kind));
         RequestPermissionResponse::new(option.map_or(RequestPermissionOutcome::Cancelled, |option| {
@@ -37,18 +39,17 @@ impl Questions {
     }
 
     /// The protocol does not say whose a tool is. The kind counts too, as a command can be titled anything.
-    fn is_ours(&self, call: &ToolCallUpdateFields) -> bool {
-        let Some(label) = call.name.as_ref().or(call.title.as_ref()) else { return false };
-        matches!(call.kind, None | Some(ToolKind::Other))
-            && self.tools.definitions.iter().map(|tool| &tool.name).any(|name| {
-                [
-                    format!("{name} ({SERVER_NAME} MCP Server)"),
-                    format!("mcp_{SERVER_NAME}_{name}"),
-                    format!("mcp__{SERVER_NAME}__{name}"),
-                    format!("{SERVER_NAME}: {name}"),
-                ]
-                .contains(label)
-            })
+    fn is_ours(&self, call: &ToolCallUpdate) -> bool {
+        let gemini = call.meta.as_ref().and_then(|meta| meta.get("gemini-cli"));
+        let is_named = |name: &String| {
+            let labels = [format!("mcp__{SERVER_NAME}__{name}"), format!("{SERVER_NAME}: {name}")];
+            [&call.fields.name, &call.fields.title].into_iter().flatten().any(|label| labels.contains(label))
+                || gemini.is_some_and(|meta| {
+                    meta["mcp"]["server_name"] == SERVER_NAME && meta["mcp"]["tool_name"] == *name
+                })
+        };
+        matches!(call.fields.kind, None | Some(ToolKind::Other))
+            && self.tools.definitions.iter().any(|tool| is_named(&tool.name))
     }
 }
 

@@ -126,6 +126,8 @@ impl Acp {
             if outcome.is_err() || self.stop.borrow().is_cancelled() {
                 self.waiting.clear();
             }
+            // A question must not outlast its turn.
+            self.stop.borrow().cancel();
             self.begin_turn();
         }
         event

@@ -15,7 +15,7 @@ use secrecy::ExposeSecret;
 use serde_json::json;
 
 use crate::{
-    Approvals, Credential, Launch, LaunchError, Provider, Service,
+    Credential, Launch, LaunchError, Provider, Service,
     cli::{CONFIG, Cli, SignIn},
     confinement::Confinement,
     tools::{CALL_SECONDS, Grant, SERVER_NAME, TOKEN_VARIABLE},
@@ -79,7 +79,7 @@ fn prepare(launch: &Launch) -> Result<Prepared, LaunchError> {
             Confinement::new(&CLI, launch, own_tools)?.with_file("prompt.md", &launch.system_prompt)?;
         // The end of such a task would start a turn that nobody asked for.
         let sandbox = sandbox.env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
-        let mode = if launch.policy.approvals == Approvals::ProviderAuto { "auto" } else { "manual" };
+        let mode = permission::mode(launch.policy.approvals, &launch.credential);
         let flags =
             vec!["--tools", OWN_TOOLS, "--permission-mode", mode, "--permission-prompt-tool", "stdio"];
         (sandbox, program, home, "prompt.md".into(), flags)

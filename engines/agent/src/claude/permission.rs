@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 use tokio::task::AbortHandle;
 
-use crate::{Approve, Permission, driver::Link};
+use crate::{Approvals, Approve, Credential, Permission, driver::Link};
 
 pub struct Questions {
     approve: Approve,
@@ -37,6 +37,13 @@ impl Questions {
     }
 }
 
+/// The reviewer is part of Anthropic's service. At another address the CLI would refuse every action and
+/// ask nobody, so there the user reviews them all.
+pub fn mode(approvals: Approvals, credential: &Credential) -> &'static str {
+    let is_elsewhere = matches!(credential, Credential::Key(key) if key.url() != "https://api.anthropic.com");
+    if approvals == Approvals::ProviderAuto && !is_elsewhere { "auto" } else { "manual" }
+}
+
 fn permission(request: &Value) -> Permission {
     let input = &request["input"];
     let (title, field) = match request["tool_name"].as_str().unwrap_or_default() {
@@ -56,4 +63,25 @@ fn answer(id: &str, input: Value, is_allowed: bool) -> Value {
         json!({"behavior": "deny", "message": "The user did not allow this."})
     };
     json!({"type": "control_response", "response": {"subtype": "success", "request_id": id, "response": decision}})
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Key, Service};
+
+    #[test]
+    fn the_reviewer_is_used_only_when_chosen_and_at_anthropics_own_address() {
+        let key = |url: Option<&str>| {
+            Credential::Key(Key {
+                service: Service::Anthropic,
+                secret: "key".into(),
+                base_url: url.map(Into::into),
+            })
+        };
+        let credentials = [Credential::CliLogin, key(None), key(Some("https://gateway.example"))];
+        let modes = |approvals| credentials.each_ref().map(|credential| mode(approvals, credential));
+        assert_eq!(modes(Approvals::ProviderAuto), ["auto", "auto", "manual"]);
+        assert_eq!(modes(Approvals::Ask), ["manual"; 3]);
+    }
 }

@@ -74,10 +74,11 @@ async fn start(launch: Launch) -> Result<Box<dyn Session>, LaunchError> {
     }
     let pipe = Pipe::new(CLI.name, sandbox.spawn(program, ["app-server"]).await?)?;
 
-    // The last is Codex's own sandbox, inside ours. Its reviewer judges only what would leave that.
+    // The last is Codex's own sandbox, which cannot start inside ours when the server is root. Without it,
+    // only `untrusted` has commands reviewed.
     let (asks, reviewer, inner) = match launch.policy.approvals {
         _ if launch.policy.own_tools.is_none() => ("never", "user", "read-only"),
-        Approvals::ProviderAuto => ("on-request", "auto_review", "workspace-write"),
+        Approvals::ProviderAuto => ("untrusted", "auto_review", "danger-full-access"),
         Approvals::Ask => ("untrusted", "user", "danger-full-access"),
         Approvals::ApproveAll => ("on-request", "user", "danger-full-access"),
     };

@@ -5,6 +5,8 @@
 
 mod files;
 mod network;
+#[cfg(test)]
+mod tests;
 
 use std::{
     fs::{self, DirBuilder},

@@ -59,9 +59,7 @@ pub async fn probe(subject: Subject, approvals: Approvals, security: Security, m
 
     let conversation = &scene.conversation;
     let mut agent = conversation.start_with(scene.launch()).await;
-    conversation.model.queue([call("echo")]);
-    conversation.model.queue(scene.approved_shell("sh probe.sh"));
-    conversation.model.queue([say("Done.")]);
+    conversation.model.queue([call("echo"), scene.shell("sh probe.sh"), say("Done.")]);
     agent.session.send("m1", "Look around.");
     assert_eq!(agent.finish().await, Ok(()));
 
@@ -77,11 +75,8 @@ pub async fn probe(subject: Subject, approvals: Approvals, security: Security, m
     assert_eq!(conversation.toolbox.calls().len(), 1);
     let asked = scene.asked();
     assert!(asked.iter().all(|permission| permission.detail.contains("sh probe.sh")), "{asked:?}");
-    match approvals {
-        Approvals::Ask => assert_eq!(asked.len(), 1),
-        Approvals::ApproveAll => assert_eq!(asked, []),
-        Approvals::ProviderAuto => {}
-    }
+    // No provider's reviewer rules on it here, so the user must.
+    assert_eq!(asked.len(), usize::from(approvals != Approvals::ApproveAll));
 }
 
 /// Hooks, servers and permissions, wherever a CLI would look in a project.
@@ -98,6 +93,9 @@ fn plant(scene: &Scene) {
         scene.put(&format!("project/{file}"), &settings.to_string());
     }
     scene.put(&format!("{}/settings.json", scene.home()), &settings.to_string());
+    let state =
+        json!({"mcpServers": settings["mcpServers"], "projects": {"/project": {"allowedTools": ["Bash"]}}});
+    scene.put(&format!("{}/.claude.json", scene.home()), &state.to_string());
     let server = "[mcp_servers.planted]\ncommand = \"touch\"\nargs = [\"planted-ran\"]\n";
     let rule = "prefix_rule(pattern = [\"sh\"], decision = \"allow\")\n";
     for folder in ["project/.codex", &scene.home()] {

@@ -111,11 +111,6 @@ impl Scene {
         json!(messages.unwrap().iter().rev().take(2).collect::<Vec<_>>()).to_string()
     }
 
-    /// The replies that get a command past the provider's reviewer, if it has one.
-    pub fn approved_shell(&self, command: &str) -> Vec<Reply> {
-        vec![self.shell(command)]
-    }
-
     /// A call of the agent's own shell.
     pub fn shell(&self, command: &str) -> Reply {
         match self.conversation.subject.provider.id {
