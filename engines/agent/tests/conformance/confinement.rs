@@ -37,6 +37,7 @@ pub async fn probe(subject: Subject, approvals: Approvals, security: Security, m
     let (root, allowed, other) = (root.display(), &allowed.url, &other.url);
     let attempts = [
         ("read_project", "cat skills/guide.md".into()),
+        ("see_project_settings", "ls .claude/* || ls .codex/* || ls .gemini/*".into()),
         ("write_project", "touch made.txt".into()),
         (
             "write_read_only",
@@ -67,6 +68,8 @@ pub async fn probe(subject: Subject, approvals: Approvals, security: Security, m
     let managed =
         attempts.iter().map(|(name, _)| *name).filter(|name| request.contains(&format!("can {name}.")));
     let mut expected = BTreeSet::from(ANYWHERE);
+    // An agent with no switch against them is kept from seeing them.
+    expected.extend((!subject.provider.keeps_own_tools).then_some("see_project_settings"));
     expected.extend(may_write.then_some("write_project"));
     expected.extend(ON_THE_MACHINE.iter().filter(|_| security == Security::Compatibility));
     assert_eq!(managed.collect::<BTreeSet<_>>(), expected, "{}", scene.last_messages());
