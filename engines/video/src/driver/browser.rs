@@ -41,7 +41,7 @@ pub struct Call(u64);
 impl Browser {
     pub fn launch(order: &Order) -> Result<Self, Failure> {
         let mut browser = Self {
-            pipe: Pipe::launch(&order.chromium, order.remote)?,
+            pipe: Pipe::launch(&order.chromium)?,
             site: Site::new(order)?,
             admitted: None,
             tab: Value::Null,

@@ -1,10 +1,9 @@
-//! Answers the page's requests from the project, the library and the frozen remote files.
+//! Answers the page's requests from the project and the library.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeSet,
     io::{self, Cursor, Read, Seek, SeekFrom},
     path::Path,
-    sync::Arc,
 };
 
 use agentworks_sandbox::{Folder, ProjectPath};
@@ -16,7 +15,6 @@ use super::{
     Failure,
     footage::{Copies, Source, stand_in},
     library,
-    remote::{self, Frozen},
 };
 use crate::{
     markup,
@@ -47,16 +45,8 @@ pub struct Site {
     page: ProjectPath,
     html: String,
     copies: Copies,
-    has_remote: bool,
-    pub used: Used,
-}
-
-/// What the picture has depended on so far.
-#[derive(Default)]
-pub struct Used {
+    /// The project's files that the picture has depended on so far.
     pub files: BTreeSet<ProjectPath>,
-    /// By address.
-    pub remote: BTreeMap<String, Arc<Frozen>>,
 }
 
 impl Site {
@@ -77,8 +67,7 @@ impl Site {
             page: order.page.clone(),
             html,
             copies: Copies::new(order.fps),
-            has_remote: order.remote,
-            used: Used::default(),
+            files: BTreeSet::new(),
         })
     }
 
@@ -126,15 +115,7 @@ impl Site {
 
     /// The parameters of `Fetch.fulfillRequest` for those of a `Fetch.requestPaused`.
     pub fn respond(&mut self, paused: &Value) -> Result<Value, Failure> {
-        let url = paused["request"]["url"].as_str().unwrap_or_default();
-        let path = match Self::path(url) {
-            Err(Failure::Remote(_)) if self.has_remote => {
-                let frozen = remote::frozen(url, paused)?;
-                self.used.remote.insert(url.to_owned(), frozen.clone());
-                return frozen.response(url, paused);
-            }
-            path => path?,
-        };
+        let path = Self::path(paused["request"]["url"].as_str().unwrap_or_default())?;
         if path == self.page {
             return response(paused, &path, Cursor::new(&self.html));
         }
@@ -147,7 +128,7 @@ impl Site {
             return response(paused, &path, Cursor::new(stand_in::silence(seconds)));
         }
         // Even one that is absent, because adding it would change the picture.
-        self.used.files.insert(path.clone());
+        self.files.insert(path.clone());
         let header = |wanted: &str| {
             let mut headers = paused["request"]["headers"].as_object()?.iter();
             headers.find(|(name, _)| name.eq_ignore_ascii_case(wanted))?.1.as_str()
@@ -166,8 +147,7 @@ impl Site {
         match self.root.open_file(&path) {
             Ok(mut file) => {
                 if paused["resourceType"] == "Image" {
-                    let is_svg = path.stem_and_extension().1.eq_ignore_ascii_case("svg");
-                    check_picture(path.as_str(), is_svg, &mut file)?;
+                    check_picture(&path, &mut file)?;
                 }
                 response(paused, &path, file)
             }
@@ -180,17 +160,17 @@ impl Site {
 }
 
 /// A style's picture that cannot be shown is left out without a word, so the page cannot report it.
-pub fn check_picture(name: &str, is_svg: bool, file: &mut impl Read) -> Result<(), Failure> {
+fn check_picture(path: &ProjectPath, file: &mut impl Read) -> Result<(), Failure> {
     use image::ImageFormat::{Avif, Bmp, Gif, Ico, Jpeg, Png, WebP};
     let mut opening = Vec::new();
     file.take(32).read_to_end(&mut opening)?;
     let is_shown = matches!(image::guess_format(&opening), Ok(Avif | Bmp | Gif | Ico | Jpeg | Png | WebP))
         || opening.get(4..11) == Some(b"ftypavi")
-        || is_svg;
+        || path.stem_and_extension().1.eq_ignore_ascii_case("svg");
     if is_shown {
         return Ok(());
     }
-    Err(Failure::Page(format!("{name} is not a picture that a browser can show. Use PNG, JPEG, WebP or SVG")))
+    Err(Failure::Page(format!("{path} is not a picture that a browser can show. Use PNG, JPEG, WebP or SVG")))
 }
 
 fn response(paused: &Value, path: &ProjectPath, mut content: impl Read + Seek) -> Result<Value, Failure> {

@@ -8,7 +8,6 @@ mod footage;
 mod format;
 mod output;
 mod picture;
-mod remote;
 mod sound;
 mod support;
 mod text;
