@@ -218,6 +218,8 @@ async fn bubblewrap() -> Result<&'static PathBuf, SandboxError> {
     static WORKING: OnceCell<PathBuf> = OnceCell::const_new();
     WORKING
         .get_or_try_init(async || {
+            // Whatever started us may have left files open, and each sandbox would inherit them.
+            close_fds::set_fds_cloexec_threadsafe(3, &[]);
             let program = which::which("bwrap").map_err(|_| SandboxError::Missing)?;
             let trial = Sandbox::new().command(&program).arg("true").output().await?;
             if trial.status.success() {
