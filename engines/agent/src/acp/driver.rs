@@ -30,7 +30,7 @@ use crate::{Event, Failure, FailureKind};
 
 const OPENING_TIME: Duration = Duration::from_secs(60);
 /// A cancellation is repeated, since an agent ignores one that comes before it has begun.
-const CANCEL_EVERY: Duration = Duration::from_millis(500);
+pub const CANCEL_EVERY: Duration = Duration::from_millis(500);
 const MOST_CANCELS: usize = 10;
 
 pub struct Message {

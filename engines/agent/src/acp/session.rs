@@ -7,12 +7,13 @@ use serde_json::Value;
 use tokio::{
     process::Child,
     sync::{mpsc, watch},
+    time::sleep,
 };
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use super::{
     Command, Prepare,
-    driver::{Message, drive},
+    driver::{CANCEL_EVERY, Message, drive},
     home,
     memory::Memory,
     opening::Opening,
@@ -77,12 +78,12 @@ fn stoppable(Tools { definitions, call }: Tools, stop: watch::Receiver<Cancellat
         arguments.as_object_mut().and_then(|arguments| arguments.remove("wait_for_previous"));
         let (stop, call) = (stop.borrow().clone(), call.clone());
         Box::pin(async move {
-            let stopped = || ToolResult {
-                text: "The user stopped this call.".into(),
-                images: Vec::new(),
-                is_error: true,
-            };
-            stop.run_until_cancelled(async { call(name, arguments).await }).await.unwrap_or_else(stopped)
+            if let Some(result) = stop.run_until_cancelled(async { call(name, arguments).await }).await {
+                return result;
+            }
+            // An agent that got this answer before the cancellation would take it to the model.
+            sleep(2 * CANCEL_EVERY).await;
+            ToolResult { text: "The user stopped this call.".into(), images: Vec::new(), is_error: true }
         })
     };
     Tools { definitions, call: Arc::new(call) }
