@@ -28,6 +28,8 @@ pub struct Cli {
     /// Set whenever it runs.
     pub environment: &'static [(&'static str, &'static str)],
     pub sign_in: Option<SignIn>,
+    /// Those that it needs when it is given no address, with a key or with its own sign-in.
+    pub hosts: &'static [&'static str],
 }
 
 #[derive(Debug)]
@@ -47,31 +49,25 @@ impl Cli {
     /// A sandbox that holds the CLI, its config folder and the network, and the CLI's path in it.
     pub fn sandbox(&self, config_dir: &Path) -> Result<(Sandbox, PathBuf), LaunchError> {
         DirBuilder::new().recursive(true).mode(0o700).create(config_dir)?;
+        let (sandbox, program) = self.bare_sandbox()?;
+        Ok((
+            sandbox.with_network().writable(config_dir, CONFIG).empty_dir(PROJECT).working_dir(PROJECT),
+            program,
+        ))
+    }
+
+    /// The same with only the CLI.
+    pub fn bare_sandbox(&self) -> Result<(Sandbox, PathBuf), LaunchError> {
         let program = self.find()?;
         // An npm package loads its neighbours.
         let packages = program.ancestors().filter(|folder| folder.ends_with("node_modules")).last();
         let files = packages.unwrap_or(&program);
-        let mut sandbox = Sandbox::new().with_network().read_only(files, files);
+        let mut sandbox = Sandbox::new().read_only(files, files);
         if packages.is_some() {
-            sandbox = with_node(sandbox);
+            sandbox = sandbox.with_node();
         }
-        let sandbox = sandbox.writable(config_dir, CONFIG).empty_dir(PROJECT).working_dir(PROJECT);
         let sandbox =
             self.environment.iter().fold(sandbox, |sandbox, (name, value)| sandbox.env(name, value));
         Ok((sandbox, program))
     }
-}
-
-/// Adds Node.js, wherever it is installed, and nothing else of that place but its libraries.
-fn with_node(sandbox: Sandbox) -> Sandbox {
-    let Some(node) = which::which("node").ok().and_then(|node| fs::canonicalize(node).ok()) else {
-        return sandbox;
-    };
-    let Some(folder) = node.parent() else { return sandbox };
-    let sandbox = sandbox.env("PATH", format!("{}:/usr/local/bin:/usr/bin:/bin", folder.display()));
-    if Sandbox::always_exposes(&node) {
-        return sandbox;
-    }
-    let libraries = Some(folder.with_file_name("lib")).filter(|libraries| libraries.is_dir());
-    libraries.iter().chain([&node]).fold(sandbox, |sandbox, path| sandbox.read_only(path, path))
 }

@@ -4,7 +4,7 @@ use std::{collections::VecDeque, mem};
 
 use futures::future::BoxFuture;
 use serde_json::Value;
-use tokio::task::JoinSet;
+use tokio::task::{AbortHandle, JoinSet};
 
 use crate::{Event, Failure, FailureKind, Session, pipe::Pipe};
 
@@ -21,7 +21,7 @@ pub trait Protocol: Send + Sync + 'static {
 pub struct Link {
     pub lines: Vec<Value>,
     pub events: VecDeque<Event>,
-    /// Tool calls, each of which ends in the line that answers it.
+    /// Tool calls and questions to the user, each of which ends in the line that answers it.
     calls: JoinSet<Value>,
     has_given_up: bool,
 }
@@ -35,8 +35,8 @@ impl Link {
         self.events.push_back(event);
     }
 
-    pub fn call(&mut self, answer: impl Future<Output = Value> + Send + 'static) {
-        self.calls.spawn(answer);
+    pub fn call(&mut self, answer: impl Future<Output = Value> + Send + 'static) -> AbortHandle {
+        self.calls.spawn(answer)
     }
 
     pub fn abandon_calls(&mut self) {
@@ -86,6 +86,7 @@ impl<P: Protocol> Driver<P> {
             },
             Some(answer) = self.link.calls.join_next() => match answer {
                 Ok(line) => self.link.write(line),
+                Err(error) if error.is_cancelled() => {}
                 Err(_) => self.link.give_up(crash("a tool panicked")),
             },
         }

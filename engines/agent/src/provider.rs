@@ -3,12 +3,16 @@
 use std::{
     fs, io,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use agentworks_sandbox::{Sandbox, SandboxError};
 use futures::future::BoxFuture;
 
-use crate::{Key, Service, Session, ToolServer, Tools, acp, api, claude, cli::Cli, codex, pi};
+use crate::{
+    Approvals, Approve, Key, Policy, Security, Service, Session, ToolServer, Tools, acp, api, claude,
+    cli::Cli, codex, confinement, pi,
+};
 
 pub static PROVIDERS: [&Provider; 7] = [
     &claude::PROVIDER,
@@ -19,6 +23,9 @@ pub static PROVIDERS: [&Provider; 7] = [
     &acp::CURSOR,
     &acp::OTHER,
 ];
+
+/// Within a user's folder, it has a config folder for each isolated conversation.
+const ISOLATED: &str = "isolated";
 
 type Start = fn(Launch) -> BoxFuture<'static, Result<Box<dyn Session>, LaunchError>>;
 
@@ -32,6 +39,8 @@ pub struct Provider {
     pub steers: bool,
     /// It has tools of its own that cannot be switched off.
     pub keeps_own_tools: bool,
+    /// It can be given tools of its own, and held to a policy.
+    pub(crate) confines_own_tools: bool,
     /// `None` for the one that runs inside the server.
     pub(crate) cli: Option<&'static Cli>,
     pub(crate) start: Start,
@@ -44,9 +53,6 @@ pub enum Credential {
     /// The CLI's own sign-in, which lives in its config folder and which we never read.
     CliLogin,
 }
-
-/// Shows a sandbox the project at `/project`.
-pub type ProjectMount = Box<dyn FnOnce(Sandbox) -> Sandbox + Send + Sync>;
 
 pub struct Launch {
     /// The user's private folder for this provider, which their conversations share.
@@ -61,16 +67,16 @@ pub struct Launch {
     pub system_prompt: String,
     pub tools: Tools,
     pub tool_server: ToolServer,
-    /// Given only if the profile lets an agent keep tools of its own.
-    pub project: Option<ProjectMount>,
+    pub policy: Policy,
+    pub approve: Approve,
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum LaunchError {
     #[error("{name} is not installed on the server. Install it with: {install}")]
     NotInstalled { name: &'static str, install: &'static str },
-    #[error("{0} has tools of its own that cannot be switched off, which this product does not allow")]
-    OwnTools(&'static str),
+    #[error("{name} {refusal}")]
+    Refused { name: &'static str, refusal: &'static str },
     #[error("{name} has no {lacks}")]
     Unsupported { name: &'static str, lacks: &'static str },
     #[error(transparent)]
@@ -104,10 +110,44 @@ impl Provider {
         Ok(Sandbox::check().await?)
     }
 
+    /// Why it cannot enforce these modes, as the end of a sentence that begins with its name.
+    pub fn refusal(
+        &self,
+        has_own_tools: bool,
+        _: Approvals,
+        _: Security,
+        in_terminal: bool,
+    ) -> Option<&'static str> {
+        if !has_own_tools {
+            self.keeps_own_tools
+                .then_some("cannot switch off its own tools, which this product does not allow")
+        } else if !self.confines_own_tools {
+            Some("cannot work with tools of its own")
+        } else {
+            in_terminal.then_some("cannot work with tools of its own in the terminal")
+        }
+    }
+
     /// Returns without waiting for the agent to be ready. What goes wrong after that is an event.
-    pub async fn start(&self, launch: Launch, in_terminal: bool) -> Result<Box<dyn Session>, LaunchError> {
-        if self.keeps_own_tools && launch.project.is_none() {
-            return Err(LaunchError::OwnTools(self.name));
+    pub async fn start(
+        &self,
+        mut launch: Launch,
+        in_terminal: bool,
+    ) -> Result<Box<dyn Session>, LaunchError> {
+        let Policy { own_tools, approvals, security } = &launch.policy;
+        if let Some(refusal) = self.refusal(own_tools.is_some(), *approvals, *security, in_terminal) {
+            return Err(LaunchError::Refused { name: self.name, refusal });
+        }
+        if *security == Security::Isolated {
+            if matches!(launch.credential, Credential::CliLogin) {
+                let refusal = "cannot use its own sign-in in this product, which isolates it. Give it a key";
+                return Err(LaunchError::Refused { name: self.name, refusal });
+            }
+            launch.config_dir = launch.config_dir.join(ISOLATED).join(&launch.conversation);
+        }
+        // Not by the CLIs' own switches, which refuse to work as root or drop other safeguards too.
+        if *approvals == Approvals::ApproveAll {
+            launch.approve = Arc::new(|_| Box::pin(async { true }));
         }
         let start = if in_terminal { self.start_in_terminal } else { Some(self.start) };
         start.ok_or(LaunchError::Unsupported { name: self.name, lacks: "terminal" })?(launch).await
@@ -126,6 +166,9 @@ impl Provider {
 
     /// Deletes what any provider has kept in `config_dir` of a conversation that will not be continued.
     pub fn forget_conversation(config_dir: &Path, conversation: &str) {
+        for folder in [ISOLATED, confinement::FOLDER] {
+            let _ = fs::remove_dir_all(config_dir.join(folder).join(conversation));
+        }
         let own = config_dir.join("conversations").join(conversation);
         let _ = fs::remove_dir_all(&own);
         let files = [own.with_extension("json"), own.with_extension("jsonl")];

@@ -76,6 +76,7 @@ type Grants = HashMap<String, (Tools, Listed)>;
 #[derive(Clone)]
 pub struct ToolServer {
     url: Arc<str>,
+    pub(crate) port: u16,
     grants: Arc<Mutex<Grants>>,
 }
 
@@ -92,8 +93,12 @@ pub(crate) type Listed = Arc<OnceLock<Instant>>;
 impl ToolServer {
     pub async fn start() -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-        let server =
-            Self { url: format!("http://{}/mcp", listener.local_addr()?).into(), grants: Arc::default() };
+        let address = listener.local_addr()?;
+        let server = Self {
+            url: format!("http://{address}/mcp").into(),
+            port: address.port(),
+            grants: Arc::default(),
+        };
         let config = StreamableHttpServerConfig::default()
             .with_legacy_session_mode(false)
             .with_max_request_body_bytes(MAX_CALL_BYTES)

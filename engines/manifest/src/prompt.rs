@@ -1,12 +1,15 @@
-//! The system prompt: a template over a fixed set of values, followed by the profile's skills.
+//! What an agent is told: a template over a fixed set of values, followed by skills.
 
-use std::fmt::Write;
+use std::{collections::BTreeMap, fmt::Write};
 
-use minijinja::{Environment, UndefinedBehavior, context};
+use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value};
+use serde::{Deserialize, Serialize};
 
-use crate::Skill;
+use crate::{Report, Skill, nearest};
 
-/// All that a prompt can see. The values are data: they are never read as template source.
+const VALUES: [&str; 3] = ["project_title", "local_date_time", "workspace_description"];
+
+/// All that the server shows a prompt. The values are data: they are never read as template source.
 #[derive(Debug, Default)]
 pub struct PromptValues<'a> {
     pub project_title: &'a str,
@@ -14,33 +17,88 @@ pub struct PromptValues<'a> {
     pub workspace_description: &'a str,
 }
 
-#[derive(Debug)]
-pub struct Prompt {
-    source: String,
-    skills: Vec<Skill>,
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Instructions {
+    pub source: String,
+    /// The templates that it may include, by their paths.
+    pub includes: BTreeMap<String, String>,
+    pub variables: BTreeMap<String, String>,
+    pub skills: Vec<Skill>,
 }
 
-impl Prompt {
-    pub(crate) fn new(file: &str, source: String, skills: Vec<Skill>) -> Result<Self, String> {
-        let prompt = Self { source, skills };
-        match prompt.render(&PromptValues::default()) {
-            Ok(_) => Ok(prompt),
-            Err(error) => Err(format!(
-                "{file}: {error}. A prompt may use project_title, local_date_time and workspace_description"
-            )),
+impl Instructions {
+    pub fn render(&self, values: &PromptValues<'_>) -> Result<String, minijinja::Error> {
+        self.render_as("", values).map(|text| text + &Skill::section(&self.skills))
+    }
+
+    /// Reports what would go wrong in any branch. `file` is the name to give the template.
+    pub fn check(&self, file: &str, report: &mut Report) {
+        let known = || VALUES.into_iter().chain(self.variables.keys().map(String::as_str));
+        let mut is_sound = true;
+        let mut problem = |file: &str, line, message: String| {
+            is_sound = false;
+            report.in_file(file, line, message);
+        };
+        let environment = Environment::new();
+        for (name, source) in [(file, &self.source)].into_iter().chain(self.includes.iter().map(|(name, source)| (&**name, source))) {
+            let line_of = |word: &str| source.lines().position(|line| line.contains(word)).map(|index| index + 1);
+            let template = match environment.template_from_str(source) {
+                Ok(template) => template,
+                Err(error) => {
+                    problem(name, error.line(), format!("{}. Write a value as {{{{ project_title }}}}.", cause(&error)));
+                    continue;
+                }
+            };
+            for value in template.undeclared_variables(false).iter().filter(|_| name == file) {
+                if known().all(|known| known != value) && environment.globals().all(|(global, _)| global != value) {
+                    problem(name, line_of(value), format!("A prompt has no value named {value}. {}", nearest(value, known())));
+                }
+            }
+            for wanted in named_templates(source).filter(|wanted| !self.includes.contains_key(*wanted)) {
+                problem(name, line_of(wanted), format!("Add {wanted} to the prompt's includes."));
+            }
+        }
+        if let Some(error) = self.render_as(file, &PromptValues::default()).err().filter(|_| is_sound) {
+            report.in_file(error.name().unwrap_or(file), error.line(), format!("{}.", cause(&error)));
         }
     }
 
-    pub fn render(&self, values: &PromptValues<'_>) -> Result<String, minijinja::Error> {
+    fn render_as(&self, name: &str, values: &PromptValues<'_>) -> Result<String, minijinja::Error> {
         let mut environment = Environment::new();
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
+        environment.set_auto_escape_callback(|_| AutoEscape::None);
         environment.set_fuel(Some(100_000));
-        let PromptValues { project_title, local_date_time, workspace_description } = *values;
-        let values = context! { project_title, local_date_time, workspace_description };
-        let mut text = environment.render_str(&self.source, values)?;
-        for Skill { name, description, body } in &self.skills {
-            write!(text, "\n\n<skill name=\"{name}\">\n{description}\n\n{body}\n</skill>")?;
+        for (name, source) in &self.includes {
+            environment.add_template(name, source)?;
         }
-        Ok(text)
+        let given = VALUES.into_iter().zip([values.project_title, values.local_date_time, values.workspace_description]);
+        let fixed = self.variables.iter().map(|(name, value)| (&**name, &**value));
+        // As globals, so that an imported macro sees them too.
+        for (name, value) in fixed.chain(given) {
+            environment.add_global(name, Value::from(value));
+        }
+        environment.render_named_str(name, &self.source, ())
     }
+}
+
+impl Skill {
+    /// How skills follow a prompt.
+    pub fn section(skills: &[Self]) -> String {
+        skills.iter().fold(String::new(), |mut text, Self { name, description, body }| {
+            let _ = write!(text, "\n\n<skill name=\"{name}\">\n{description}\n\n{body}\n</skill>");
+            text
+        })
+    }
+}
+
+fn cause(error: &minijinja::Error) -> String {
+    format!("The template is wrong: {}", error.detail().map_or_else(|| error.kind().to_string(), String::from))
+}
+
+/// The names in its `include`, `import`, `from` and `extends` tags.
+fn named_templates(source: &str) -> impl Iterator<Item = &str> {
+    source.split("{%").skip(1).filter_map(|tag| {
+        let (word, rest) = tag.split("%}").next()?.trim_start_matches(['-', '+', ' ']).split_once(' ')?;
+        ["include", "import", "from", "extends"].contains(&word).then(|| rest.split(['"', '\'']).nth(1))?
+    })
 }

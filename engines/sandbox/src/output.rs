@@ -14,7 +14,11 @@ pub struct Captured {
 
 impl Captured {
     pub fn is_empty(&self) -> bool {
-        self.head.is_empty()
+        self.head.is_empty() && self.tail.is_empty()
+    }
+
+    pub(crate) fn append(&mut self, text: &str) {
+        self.tail.extend(text.bytes());
     }
 }
 

@@ -1,4 +1,4 @@
-//! What the server and the driver say to each other: one [`Order`] in, lines of [`Message`] out.
+//! What the server and the driver say to each other: a line of [`Order`] in, lines of [`Message`] out.
 
 use std::{fmt, path::PathBuf, str::FromStr};
 
@@ -97,6 +97,8 @@ pub struct Order {
     pub reuse: bool,
     /// The cache's subject.
     pub subject: String,
+    /// Whether the server answers [`Message::Needs`].
+    pub remote: bool,
     pub browsers: Option<usize>,
     /// A folder in `CACHE` that is removed afterwards.
     pub scratch: PathBuf,
@@ -109,4 +111,13 @@ pub enum Message {
     Progress(Progress),
     Done(Rendered),
     Failed(String),
+    /// Asks for a remote file. The answer is a line of [`Label`], then the content.
+    Needs(String),
+}
+
+/// What a remote address answered when it was frozen.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Label {
+    Content { content_type: String, length: usize },
+    Moved(String),
 }

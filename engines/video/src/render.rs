@@ -18,11 +18,13 @@ use tokio::{
 };
 
 use crate::{
-    Cache, Capture, CompositionError, Format, FormatError, MissingProgram, Progress, Quality, Rendered,
+    Cache, Capture, CompositionError, Format, FormatError, MissingProgram, Progress, Quality, Remote,
+    RemoteError, Rendered,
     composition::Composition,
     markup,
     programs::{self, Ffmpeg},
     protocol::{CACHE, Message, OUTPUT, Order, ROOT, still_name},
+    remote::Supplier,
     variables::{self, VariableError},
 };
 
@@ -33,6 +35,9 @@ const MAX_MOMENTS: usize = 8;
 const MAX_STILL_BYTES: u64 = 4 << 20;
 /// The driver has shorter limits of its own; this one is for when the driver itself is stuck.
 const MAX_SILENCE: Duration = Duration::from_secs(600);
+/// A page that fails after waiting this long for the network may only have run out of time.
+const LONG_DOWNLOAD: Duration = Duration::from_secs(3);
+const MAX_RESTARTS: usize = 8;
 
 /// How to start this same program as the render driver inside the sandbox.
 #[derive(Clone, Debug)]
@@ -59,6 +64,8 @@ pub struct RenderJob {
     pub cache: Option<Cache>,
     /// How many browsers film at once. `None` goes by the number of cores.
     pub browsers: Option<usize>,
+    /// With `None`, a remote address fails the render.
+    pub remote: Option<Remote>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -82,6 +89,10 @@ pub enum RenderError {
     /// What the driver reported. It may quote the page, so it is not to be trusted as markup.
     #[error("{0}")]
     Failed(String),
+    #[error(
+        "The page asks for {url}, which cannot be fetched. Correct the address, or use a file in the project. The cause: {cause}"
+    )]
+    Remote { url: String, cause: RemoteError },
     #[error(transparent)]
     Missing(#[from] MissingProgram),
     #[error(transparent)]
@@ -98,7 +109,7 @@ pub enum RenderError {
 
 /// Renders `job` to a video file. Dropping the future stops everything and leaves no files.
 ///
-/// Progress starts again from zero if raw capture has to give way to screenshots.
+/// Progress starts again from zero if raw capture has to give way to screenshots, or after slow downloads.
 pub async fn render(
     driver: &Driver,
     job: &RenderJob,
@@ -183,16 +194,30 @@ async fn direct(
     order: &mut Order,
     segments: &Path,
     sandbox: Sandbox,
-    progress: impl FnMut(Progress) + Send,
+    mut progress: impl FnMut(Progress) + Send,
 ) -> Result<(Rendered, TempDir), RenderError> {
     let scratch = tempfile::tempdir_in(segments)?;
     order.scratch.push(scratch.path().file_name().unwrap_or_default());
     let rescued = rescue_if_replaced(&driver.program, &job.output).await?;
-    let sandbox = programs::expose(order.ffmpeg.expose(sandbox), &order.chromium)
+    let sandbox = order
+        .ffmpeg
+        .expose(sandbox)
+        .with_program(&order.chromium)
         .read_only(rescued.as_deref().unwrap_or(&driver.program), DRIVER)
         .read_only(&job.root, ROOT)
         .writable(segments, CACHE);
-    Ok((lead(sandbox.spawn(DRIVER, &driver.arguments).await?, order, progress).await?, scratch))
+    let mut restarts = 0;
+    loop {
+        let mut supplier = job.remote.as_ref().map(Supplier::new);
+        let child = sandbox.spawn(DRIVER, &driver.arguments).await?;
+        let outcome = lead(child, order, supplier.as_mut(), &mut progress).await;
+        let was_held_up = supplier.is_some_and(|supplier| supplier.waited > LONG_DOWNLOAD);
+        match outcome {
+            // What it waited for is frozen by now.
+            Err(RenderError::Failed(_)) if was_held_up && restarts < MAX_RESTARTS => restarts += 1,
+            outcome => return Ok((outcome?, scratch)),
+        }
+    }
 }
 
 fn order(job: &RenderJob, capture: Capture) -> Result<Order, RenderError> {
@@ -223,6 +248,7 @@ fn order(job: &RenderJob, capture: Capture) -> Result<Order, RenderError> {
         alpha: job.alpha,
         reuse: job.cache.is_some() && format != Format::Webm,
         subject: job.cache.as_ref().map(|cache| cache.subject.clone()).unwrap_or_default(),
+        remote: job.remote.is_some(),
         browsers: job.browsers,
         scratch: CACHE.into(),
         moments: Vec::new(),
@@ -257,6 +283,7 @@ async fn rescue_if_replaced(program: &Path, beside: &Path) -> io::Result<Option<
 async fn lead(
     mut child: Child,
     order: &Order,
+    mut supplier: Option<&mut Supplier<'_>>,
     mut progress: impl FnMut(Progress),
 ) -> Result<Rendered, RenderError> {
     let (Some(mut stdin), Some(stdout)) = (child.stdin.take(), child.stdout.take()) else {
@@ -265,14 +292,27 @@ async fn lead(
     let stderr = read_bounded(child.stderr.take(), 2000);
     let outcome = async {
         // A driver that did not start explains itself on stderr, which says more than a broken pipe.
-        let _ = stdin.write_all(&serde_json::to_vec(order).map_err(io::Error::from)?).await;
-        drop(stdin);
+        let _ = stdin.write_all(format!("{}\n", serde_json::to_string(order)?).as_bytes()).await;
         let mut stdout = BufReader::new(stdout);
         let outcome = loop {
             match next_message(&mut stdout).await {
                 Some(Message::Progress(report)) => progress(report),
                 Some(Message::Done(rendered)) => break Some(Ok(rendered)),
                 Some(Message::Failed(cause)) => break Some(Err(RenderError::Failed(cause))),
+                Some(Message::Needs(url)) => {
+                    let Some(supplier) = &mut supplier else { break None };
+                    match supplier.supply(&url).await {
+                        Ok(copy)
+                            if matches!(timeout(MAX_SILENCE, stdin.write_all(&copy)).await, Ok(Ok(()))) => {}
+                        Ok(_) => break None,
+                        Err(cause) => {
+                            break Some(Err(RenderError::Remote {
+                                url: url.chars().take(200).collect(),
+                                cause,
+                            }));
+                        }
+                    }
+                }
                 None => break None,
             }
         };

@@ -32,7 +32,7 @@ async function animatedType(url) {
 }
 
 export async function openAnimated() {
-  for (const image of [...document.images].filter(({ src, currentSrc }) => src === currentSrc && /^(http|data):/.test(src))) {
+  for (const image of [...document.images].filter(({ src, currentSrc }) => src === currentSrc && /^(https?|data):/.test(src))) {
     const type = await animatedType(image.src);
     if (!type) continue;
     const decoder = new ImageDecoder({ data: await (await fetch(image.src)).arrayBuffer(), type });

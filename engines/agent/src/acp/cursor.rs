@@ -11,6 +11,7 @@ pub static CURSOR: Provider = Provider {
     services: &[Service::Cursor],
     steers: false,
     keeps_own_tools: true,
+    confines_own_tools: true,
     cli: Some(&CLI),
     start: |launch| Box::pin(session::start(launch, prepare)),
     start_in_terminal: None,
@@ -24,6 +25,7 @@ const CLI: Cli = Cli {
     install: "curl -fsS https://cursor.com/install | bash",
     environment: &[("NO_OPEN_BROWSER", "1")],
     sign_in: None,
+    hosts: &["api2.cursor.sh", "agent.api5.cursor.sh", "agentn.api5.cursor.sh"],
 };
 
 fn prepare(launch: &Launch, _: &Grant) -> Result<Command, LaunchError> {

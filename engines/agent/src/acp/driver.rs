@@ -6,11 +6,7 @@ use agent_client_protocol::{
     Agent, Client, Error, Lines, UntypedMessage, on_receive_notification, on_receive_request,
     v1::{
         ConnectionTo,
-        schema::{
-            CancelNotification, PermissionOptionKind, PromptRequest, RequestPermissionOutcome,
-            RequestPermissionRequest, RequestPermissionResponse, SelectedPermissionOutcome,
-            SessionNotification,
-        },
+        schema::{CancelNotification, PromptRequest, RequestPermissionRequest, SessionNotification},
     },
 };
 use futures::{StreamExt, future::ready, sink, stream};
@@ -24,6 +20,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     opening::{Opened, Opening},
+    permission::Questions,
     report::{Report, failure},
 };
 use crate::{Event, Failure, FailureKind};
@@ -50,6 +47,7 @@ struct Driver<'a> {
 pub async fn drive(
     (stdin, stdout): (ChildStdin, ChildStdout),
     opening: Opening,
+    questions: Questions,
     messages: UnboundedReceiver<Message>,
     events: UnboundedSender<Event>,
 ) -> Failure {
@@ -72,7 +70,12 @@ pub async fn drive(
             on_receive_notification!(),
         )
         .on_receive_request(
-            async |request: RequestPermissionRequest, responder, _| responder.respond(permit(request)),
+            async move |request: RequestPermissionRequest, responder, _| {
+                // In a task, for nothing more is read from the agent until this returns.
+                let answer = questions.clone().answer(request);
+                tokio::spawn(async move { responder.respond(answer.await) });
+                Ok(())
+            },
             on_receive_request!(),
         )
         // Such as Cursor's questions to the user. Left unanswered, one would hold up the turn for ever.
@@ -84,16 +87,6 @@ pub async fn drive(
             Ok(Driver { agent, opening: &opening, updates, events }.serve(messages).await)
         });
     connection.await.unwrap_or_else(|error| Failure { kind: FailureKind::Crashed, ..failure(error) })
-}
-
-/// Our tools have their own gate, and the agent's own are bounded by its sandbox.
-fn permit(request: RequestPermissionRequest) -> RequestPermissionResponse {
-    let option = [PermissionOptionKind::AllowOnce, PermissionOptionKind::AllowAlways]
-        .iter()
-        .find_map(|kind| request.options.iter().find(|option| option.kind == *kind));
-    RequestPermissionResponse::new(option.map_or(RequestPermissionOutcome::Cancelled, |option| {
-        RequestPermissionOutcome::Selected(SelectedPermissionOutcome::new(option.option_id.clone()))
-    }))
 }
 
 impl Driver<'_> {

@@ -18,8 +18,9 @@ pub static GEMINI: Provider = Provider {
     services: &[Service::Google],
     steers: false,
     keeps_own_tools: false,
+    confines_own_tools: false,
     cli: Some(&CLI),
-    start: |launch| Box::pin(session::start(Launch { project: None, ..launch }, prepare)),
+    start: |launch| Box::pin(session::start(launch, prepare)),
     start_in_terminal: None,
 };
 
@@ -35,6 +36,7 @@ const CLI: Cli = Cli {
         ("GEMINI_CLI_TRUST_WORKSPACE", "true"),
     ],
     sign_in: None,
+    hosts: &[],
 };
 
 fn prepare(launch: &Launch, grant: &Grant) -> Result<Command, LaunchError> {

@@ -23,7 +23,6 @@ use super::{
 };
 use crate::{
     Failure, FailureKind,
-    cli::PROJECT,
     tools::{Grant, SERVER_NAME},
 };
 
@@ -33,6 +32,7 @@ const KEY_METHODS: [&str; 3] = ["api-key", "api_key", "cursor_login"];
 
 pub struct Opening {
     pub grant: Grant,
+    pub project: String,
     pub prompt: String,
     pub model: Option<String>,
     /// See [`super::Command::is_configured`].
@@ -114,16 +114,16 @@ impl Opening {
         let prompt = (!self.is_configured && can.session_capabilities.system_prompt.is_some())
             .then(|| SystemPrompt::new(vec![self.prompt.clone().into()]));
         let Some(id) = self.memory.as_ref().map(|memory| SessionId::new(memory.session.clone())) else {
-            let request = NewSessionRequest::new(PROJECT).mcp_servers(servers).system_prompt(prompt);
+            let request = NewSessionRequest::new(&self.project).mcp_servers(servers).system_prompt(prompt);
             let response = agent.send_request(request).block_task().await?;
             return Ok((response.session_id, response.config_options));
         };
         // Loading also replays the whole conversation, which we have no use for.
         let options = if can.session_capabilities.resume.is_some() {
-            let request = ResumeSessionRequest::new(id.clone(), PROJECT).mcp_servers(servers);
+            let request = ResumeSessionRequest::new(id.clone(), &self.project).mcp_servers(servers);
             agent.send_request(request.system_prompt(prompt)).block_task().await?.config_options
         } else {
-            let request = LoadSessionRequest::new(id.clone(), PROJECT).mcp_servers(servers);
+            let request = LoadSessionRequest::new(id.clone(), &self.project).mcp_servers(servers);
             agent.send_request(request.system_prompt(prompt)).block_task().await?.config_options
         };
         Ok((id, options))

@@ -13,6 +13,7 @@ pub static OTHER: Provider = Provider {
     services: &[Service::Anthropic, Service::OpenAi, Service::Compatible, Service::Google],
     steers: false,
     keeps_own_tools: true,
+    confines_own_tools: true,
     cli: Some(&CLI),
     start: |launch| Box::pin(session::start(launch, prepare)),
     start_in_terminal: None,
@@ -25,6 +26,7 @@ const CLI: Cli = Cli {
     install: "its own installer, then set AGENTWORKS_ACP and AGENTWORKS_ACP_ARGS",
     environment: &[],
     sign_in: None,
+    hosts: &[],
 };
 
 fn prepare(launch: &Launch, _: &Grant) -> Result<Command, LaunchError> {

@@ -14,9 +14,9 @@ use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use super::{
     Command, Prepare,
     driver::{CANCEL_EVERY, Message, drive},
-    home,
     memory::Memory,
     opening::Opening,
+    permission::Questions,
 };
 use crate::{
     Event, Failure, FailureKind, Launch, LaunchError, Session, ToolResult, Tools,
@@ -41,22 +41,20 @@ struct Acp {
 pub async fn start(launch: Launch, prepare: Prepare) -> Result<Box<dyn Session>, LaunchError> {
     let stop = watch::Sender::new(CancellationToken::new());
     let grant = launch.tool_server.grant(stoppable(launch.tools.clone(), stop.subscribe()));
-    let Command { name, mut sandbox, program, arguments, is_configured } = prepare(&launch, &grant)?;
-    let memory_file = home(&launch).with_extension("json");
+    let Command { name, sandbox, program, arguments, project, memory_file, is_configured } =
+        prepare(&launch, &grant)?;
     let memory = Memory::read(&memory_file).await;
     let has_history = memory.is_some();
-    if let Some(mount) = launch.project {
-        sandbox = mount(sandbox);
-    }
     let mut child = sandbox.spawn(program, arguments).await?;
     log_complaints(name, &mut child);
     let pipes = child.stdin.take().zip(child.stdout.take());
     let pipes = pipes.ok_or_else(|| io::Error::other("the agent has no pipes"))?;
 
-    let Launch { system_prompt: prompt, model, .. } = launch;
-    let opening = Opening { grant, prompt, model, is_configured, memory, memory_file };
+    let Launch { system_prompt: prompt, model, tools, policy, approve, .. } = launch;
+    let questions = Questions { approve: policy.own_tools.map(|_| approve), tools, stop: stop.subscribe() };
+    let opening = Opening { grant, project, prompt, model, is_configured, memory, memory_file };
     let ((messages, inbox), (outbox, events)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
-    let driver = Some(AbortOnDropHandle::new(tokio::spawn(drive(pipes, opening, inbox, outbox))));
+    let driver = Some(AbortOnDropHandle::new(tokio::spawn(drive(pipes, opening, questions, inbox, outbox))));
     let waiting = VecDeque::new();
     Ok(Box::new(Acp {
         child,
@@ -129,6 +127,8 @@ impl Acp {
             if outcome.is_err() || self.stop.borrow().is_cancelled() {
                 self.waiting.clear();
             }
+            // A question must not outlast its turn.
+            self.stop.borrow().cancel();
             self.begin_turn();
         }
         event

@@ -20,6 +20,7 @@ pub static PROVIDER: Provider = Provider {
     services: &[Service::Anthropic, Service::OpenAi, Service::Compatible],
     steers: true,
     keeps_own_tools: false,
+    confines_own_tools: false,
     cli: None,
     start: |launch| Box::pin(session::start(launch)),
     start_in_terminal: None,

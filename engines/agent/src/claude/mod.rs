@@ -1,5 +1,6 @@
-//! Claude Code, locked down to our tools.
+//! Claude Code, with our tools and, if the policy allows, a few of its own.
 
+mod permission;
 mod stream;
 mod tmux;
 mod wire;
@@ -16,6 +17,7 @@ use serde_json::json;
 use crate::{
     Credential, Launch, LaunchError, Provider, Service,
     cli::{CONFIG, Cli, SignIn},
+    confinement::Confinement,
     tools::{CALL_SECONDS, Grant, SERVER_NAME, TOKEN_VARIABLE},
 };
 
@@ -25,6 +27,7 @@ pub static PROVIDER: Provider = Provider {
     services: &[Service::Anthropic],
     steers: true,
     keeps_own_tools: false,
+    confines_own_tools: true,
     cli: Some(&CLI),
     start: |launch| Box::pin(stream::start(launch)),
     start_in_terminal: Some(|launch| Box::pin(tmux::start(launch))),
@@ -45,15 +48,18 @@ const CLI: Cli = Cli {
         ("CLAUDE_CODE_MAX_RETRIES", "2"),
     ],
     sign_in: Some(SignIn { arguments: &["auth", "login"], file: ".credentials.json" }),
+    hosts: &["api.anthropic.com", "platform.claude.com"],
 };
 
 const FLAGS: &[&[&str]] = &[
-    // No native tool, setting, hook, skill or MCP server but ours.
-    &["--tools", "", "--strict-mcp-config", "--setting-sources", ""],
-    &["--disable-slash-commands", "--restricted", "--permission-mode", "dontAsk"],
+    // No setting, hook, skill or MCP server but ours, wherever it is planted.
+    &["--strict-mcp-config", "--setting-sources", "", "--disable-slash-commands"],
     // Otherwise a resumed conversation keeps the prompt that it began with.
     &["--system-prompt-snapshot", "off"],
 ];
+
+const WITHOUT_OWN_TOOLS: [&str; 5] = ["--tools", "", "--restricted", "--permission-mode", "dontAsk"];
+const OWN_TOOLS: &str = "Bash,Read,Edit,Write,Glob,Grep";
 
 /// All that is the same on every transport.
 struct Prepared {
@@ -67,7 +73,23 @@ struct Prepared {
 fn prepare(launch: &Launch) -> Result<Prepared, LaunchError> {
     let Launch { config_dir, conversation, .. } = launch;
     let grant = launch.tool_server.grant(launch.tools.clone());
-    let (mut sandbox, program) = CLI.sandbox(config_dir)?;
+    // In a file, because arguments are limited in size and visible to every user of the machine.
+    let (mut sandbox, program, home, prompt_file, flags) = if let Some(own_tools) = &launch.policy.own_tools {
+        let Confinement { sandbox, program, home, .. } =
+            Confinement::new(&CLI, launch, own_tools)?.with_file("prompt.md", &launch.system_prompt)?;
+        // The end of such a task would start a turn that nobody asked for.
+        let sandbox = sandbox.env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
+        let mode = permission::mode(launch.policy.approvals, &launch.credential);
+        let flags =
+            vec!["--tools", OWN_TOOLS, "--permission-mode", mode, "--permission-prompt-tool", "stdio"];
+        (sandbox, program, home, "prompt.md".into(), flags)
+    } else {
+        let (sandbox, program) = CLI.sandbox(config_dir)?;
+        let prompt_file = prompt_file(conversation);
+        fs::create_dir_all(config_dir.join("prompts"))?;
+        fs::write(config_dir.join(&prompt_file), &launch.system_prompt)?;
+        (sandbox, program, config_dir.clone(), prompt_file, WITHOUT_OWN_TOOLS.into())
+    };
     sandbox = sandbox.env(TOKEN_VARIABLE, &grant.token);
     if let Credential::Key(key) = &launch.credential {
         sandbox = sandbox.env("ANTHROPIC_API_KEY", key.secret.expose_secret());
@@ -76,16 +98,11 @@ fn prepare(launch: &Launch) -> Result<Prepared, LaunchError> {
         }
     }
 
-    // In a file, because arguments are limited in size and visible to every user of the machine.
-    let prompt_file = prompt_file(conversation);
-    fs::create_dir_all(config_dir.join("prompts"))?;
-    fs::write(config_dir.join(&prompt_file), &launch.system_prompt)?;
-
     let headers = json!({"Authorization": format!("Bearer ${{{TOKEN_VARIABLE}}}")});
     let tools =
         json!({"type": "http", "url": grant.url(), "timeout": CALL_SECONDS * 1000, "headers": headers});
     // The CLI refuses to resume a conversation that it has not saved, and to start one that it has.
-    let has_history = transcript(config_dir, conversation).is_some();
+    let has_history = transcript(&home, conversation).is_some();
     let options = [
         Some(("--system-prompt-file", format!("{CONFIG}/{prompt_file}"))),
         Some(("--mcp-config", json!({"mcpServers": {SERVER_NAME: tools}}).to_string())),
@@ -93,7 +110,7 @@ fn prepare(launch: &Launch) -> Result<Prepared, LaunchError> {
         Some((if has_history { "--resume" } else { "--session-id" }, conversation.clone())),
         launch.model.clone().map(|model| ("--model", model)),
     ];
-    let mut arguments: Vec<String> = FLAGS.concat().into_iter().map(String::from).collect();
+    let mut arguments: Vec<String> = FLAGS.concat().into_iter().chain(flags).map(String::from).collect();
     arguments.extend(options.into_iter().flatten().flat_map(|(flag, value)| [flag.into(), value]));
     Ok(Prepared { sandbox, program, arguments, grant, has_history })
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{CLI, Prepared, prepare, wire::Wire};
+use super::{CLI, Prepared, permission::Questions, prepare, wire::Wire};
 use crate::{
     Launch, LaunchError, Session,
     driver::{Link, Protocol, drive},
@@ -15,6 +15,7 @@ const FLAGS: &str = "-p --input-format stream-json --output-format stream-json -
 
 struct Stream {
     wire: Wire,
+    questions: Questions,
     _grant: Grant,
 }
 
@@ -24,7 +25,11 @@ pub async fn start(launch: Launch) -> Result<Box<dyn Session>, LaunchError> {
     // Otherwise a process that is ended just after a turn has not yet saved it.
     let sandbox = sandbox.env("CLAUDE_CODE_EAGER_FLUSH", "1");
     let pipe = Pipe::new(CLI.name, sandbox.spawn(program, arguments.collect::<Vec<_>>()).await?)?;
-    Ok(drive(pipe, Stream { wire: Wire::default(), _grant: grant }, has_history))
+    Ok(drive(
+        pipe,
+        Stream { wire: Wire::default(), questions: Questions::new(launch.approve), _grant: grant },
+        has_history,
+    ))
 }
 
 impl Protocol for Stream {
@@ -33,10 +38,12 @@ impl Protocol for Stream {
     }
 
     fn interrupt(&mut self, link: &mut Link) {
+        self.questions.withdraw();
         self.wire.interrupt(link);
     }
 
     fn read(&mut self, line: &Value, link: &mut Link) {
+        self.questions.read(line, self.wire.is_stopping(), link);
         self.wire.read(line, link);
     }
 }

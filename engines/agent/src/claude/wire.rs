@@ -39,6 +39,10 @@ impl Wire {
         }
     }
 
+    pub fn is_stopping(&self) -> bool {
+        self.stop.is_some()
+    }
+
     pub fn read(&mut self, line: &Value, link: &mut Link) {
         match line["type"].as_str().unwrap_or_default() {
             "stream_event" => {

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 use uuid::Uuid;
 
-use crate::{LaunchError, cli::CONFIG};
+use crate::LaunchError;
 
-/// Writes the list once for each build of Codex, and returns its path in the sandbox.
+/// Writes the list once for each build of Codex, and returns its name in the config folder.
 pub async fn prepare(sandbox: &Sandbox, program: &Path, config_dir: &Path) -> Result<String, LaunchError> {
     let build = fs::metadata(program)?;
     let name = format!("models-{}-{}.json", build.len(), build.ctime());
@@ -26,7 +26,7 @@ pub async fn prepare(sandbox: &Sandbox, program: &Path, config_dir: &Path) -> Re
         fs::write(&draft, catalog.to_string())?;
         fs::rename(draft, config_dir.join(&name))?;
     }
-    Ok(format!("{CONFIG}/{name}"))
+    Ok(name)
 }
 
 fn without_tools(listing: &[u8]) -> Option<Value> {

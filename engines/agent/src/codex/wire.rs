@@ -5,7 +5,11 @@ use std::mem;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use super::{failure, home::Home};
+use super::{
+    failure,
+    home::Home,
+    permission::{self, Questions},
+};
 use crate::{
     Event, Failure, FailureKind, Image, ToolResult, Tools, Usage,
     driver::{Link, Protocol},
@@ -20,6 +24,7 @@ pub struct Wire {
     /// For starting or resuming the thread.
     settings: Value,
     tools: Tools,
+    questions: Questions,
     mailbox: Mailbox,
     thread: Option<String>,
     /// We make one request at a time, and its id is its method.
@@ -61,6 +66,7 @@ impl Protocol for Wire {
     }
 
     fn interrupt(&mut self, link: &mut Link) {
+        self.questions.withdraw();
         self.mailbox.stop();
         self.advance(link);
     }
@@ -68,6 +74,12 @@ impl Protocol for Wire {
     fn read(&mut self, line: &Value, link: &mut Link) {
         match (line["method"].as_str(), line.get("id")) {
             (Some("item/tool/call"), Some(id)) => self.call(id.clone(), &line["params"], link),
+            (Some(permission::COMMAND | permission::CHANGE), Some(id)) if self.mailbox.is_stopping() => {
+                link.write(json!({"id": id, "result": {"decision": "cancel"}}));
+            }
+            (Some(method @ (permission::COMMAND | permission::CHANGE)), Some(id)) => {
+                self.questions.ask(method, id.clone(), &line["params"], link);
+            }
             // Codex would wait for ever for an answer.
             (Some(_), Some(id)) => {
                 link.write(json!({"id": id, "error": {"code": -32601, "message": "unsupported"}}))
@@ -81,11 +93,12 @@ impl Protocol for Wire {
 }
 
 impl Wire {
-    pub fn new(home: Home, settings: Value, tools: Tools) -> Self {
+    pub fn new(home: Home, settings: Value, tools: Tools, questions: Questions) -> Self {
         Self {
             home,
             settings,
             tools,
+            questions,
             mailbox: Mailbox::default(),
             thread: None,
             is_asking: false,
@@ -172,6 +185,7 @@ impl Wire {
             }
             "item/started" if item["type"] != "userMessage" => {
                 (self.is_unanswered, self.has_unreported_output) = (false, true);
+                self.questions.note(item);
             }
             "item/completed" if item["type"] == "userMessage" => {
                 self.is_unanswered = true;
@@ -190,6 +204,7 @@ impl Wire {
                 self.turn = Turn::None;
                 self.has_unreported_output = false;
                 self.mailbox.failure = (turn["status"] == "failed").then(|| failure::of_turn(&turn["error"]));
+                self.questions.withdraw();
                 link.abandon_calls();
             }
             _ => {}

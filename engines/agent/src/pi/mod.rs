@@ -25,6 +25,7 @@ pub static PROVIDER: Provider = Provider {
     services: &[Service::Anthropic, Service::OpenAi, Service::Compatible],
     steers: true,
     keeps_own_tools: false,
+    confines_own_tools: false,
     cli: Some(&CLI),
     start: |launch| Box::pin(start(launch)),
     start_in_terminal: None,
@@ -38,6 +39,7 @@ const CLI: Cli = Cli {
     environment: &[("PI_TELEMETRY", "0")],
     // Pi can borrow a Claude subscription, which Anthropic's terms do not allow.
     sign_in: None,
+    hosts: &[],
 };
 
 const FLAGS: &str = "--mode rpc --offline --no-builtin-tools --no-extensions --no-skills \

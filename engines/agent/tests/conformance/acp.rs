@@ -1,27 +1,26 @@
 //! What only the ACP agents do.
 
-use std::{env, fs, iter::repeat_n, process::Command};
+use std::{fs, iter::repeat_n};
 
-use agentworks_agent::{FailureKind, Launch, LaunchError, Service};
+use agentworks_agent::{Approvals, FailureKind, LaunchError, Security, Service};
 use scripted_model::Reply;
 use serde_json::json;
 
-use crate::harness::{Conversation, PROMPT, Subject, call, say, say_slowly};
+use crate::{
+    harness::{Conversation, PROMPT, Subject, call, say, say_slowly},
+    scene::{Scene, another_agent, own_tool},
+};
 
 fn gemini() -> Subject {
     Subject::new("gemini", Service::Google)
-}
-
-fn own_tool(name: &str, input: serde_json::Value) -> Reply {
-    Reply { is_native: true, input, ..call(name) }
 }
 
 #[tokio::test]
 async fn an_agent_that_keeps_its_own_tools_is_refused_without_the_project() {
     for (id, service) in [("cursor", Service::Cursor), ("acp", Service::Google)] {
         let subject = Subject::new(id, service);
-        let launch = Launch { project: None, ..Conversation::new(subject).await.launch() };
-        assert!(matches!(subject.provider.start(launch, false).await, Err(LaunchError::OwnTools(_))));
+        let launch = Conversation::new(subject).await.launch();
+        assert!(matches!(subject.provider.start(launch, false).await, Err(LaunchError::Refused { .. })));
     }
 }
 
@@ -86,32 +85,12 @@ async fn a_conversation_that_the_agent_has_lost_fails_once_and_then_has_no_histo
     assert!(!conversation.start().await.session.has_history());
 }
 
-/// Gemini CLI stands for an agent that we know nothing of.
 #[tokio::test]
 async fn another_agent_gets_the_key_our_prompt_our_tools_and_the_project() {
-    const ARGUMENTS: &str = "--acp --skip-trust";
-    // A process cannot safely change its own environment, so the test runs again in another.
-    if env::var("AGENTWORKS_ACP_ARGS").as_deref() != Ok(ARGUMENTS) {
-        let program = env::var_os("AGENTWORKS_GEMINI").unwrap_or_else(|| "gemini".into());
-        let mut test = Command::new(env::current_exe().unwrap());
-        test.args(["--exact", std::thread::current().name().unwrap()]);
-        let output =
-            test.env("AGENTWORKS_ACP", program).env("AGENTWORKS_ACP_ARGS", ARGUMENTS).output().unwrap();
-        let report = String::from_utf8_lossy(&output.stdout);
-        return assert!(report.contains("ok. 1 passed"), "{report}");
-    }
-    let conversation =
-        Conversation::new(Subject { model: Some("pro"), ..Subject::new("acp", Service::Google) }).await;
-    // Left to itself it would report to Google.
-    let folder = conversation.config_dir().join(format!("conversations/{}/.gemini", conversation.id));
-    let settings = json!({
-        "privacy": {"usageStatisticsEnabled": false},
-        "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
-    });
-    fs::create_dir_all(&folder).unwrap();
-    fs::write(folder.join("settings.json"), settings.to_string()).unwrap();
-
-    let mut agent = conversation.start().await;
+    let Some(subject) = another_agent() else { return };
+    let scene = Scene::new(subject, Approvals::ApproveAll, Security::Verified).await;
+    let conversation = &scene.conversation;
+    let mut agent = conversation.start_with(scene.launch()).await;
     let write = own_tool("write_file", json!({"file_path": "/project/log.txt", "content": "Fog."}));
     conversation.model.queue([call("echo"), write, say("Logged."), say("Yes.")]);
     agent.session.send("m1", "Keep the log.");
@@ -122,7 +101,7 @@ async fn another_agent_gets_the_key_our_prompt_our_tools_and_the_project() {
     assert_eq!(fs::read_to_string(conversation.folder.path().join("project/log.txt")).unwrap(), "Fog.");
 
     drop(agent);
-    let mut agent = conversation.start().await;
+    let mut agent = conversation.start_with(scene.launch()).await;
     assert!(agent.session.has_history());
     conversation.exchange(&mut agent, "What did you log?", "Fog.").await;
     let request = conversation.last_request();

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use agentworks_agent::{
-    Credential, Event, Failure, Key, Launch, ProjectMount, Provider, Service, Session, ToolServer,
+    Credential, Event, Failure, Key, Launch, Policy, Provider, Service, Session, ToolServer,
 };
 use scripted_model::{KEY, MODEL, Reply, ScriptedModel};
 use serde_json::json;
@@ -62,12 +62,11 @@ impl Conversation {
     }
 
     pub fn launch(&self) -> Launch {
-        let Subject { provider, service, model, .. } = self.subject;
+        let Subject { service, model, .. } = self.subject;
         let [scratch_dir, project] = ["scratch", "project"].map(|name| self.folder.path().join(name));
         for folder in [&scratch_dir, &project] {
             std::fs::create_dir_all(folder).unwrap();
         }
-        let mount: ProjectMount = Box::new(|sandbox| sandbox.writable(project, "/project"));
         let base_url = Some(service.normalise(&self.model.url));
         Launch {
             config_dir: self.config_dir(),
@@ -78,7 +77,8 @@ impl Conversation {
             system_prompt: self.prompt.clone(),
             tools: self.toolbox.tools(),
             tool_server: self.tool_server.clone(),
-            project: provider.keeps_own_tools.then_some(mount),
+            policy: Policy::default(),
+            approve: Arc::new(|_| Box::pin(async { false })),
         }
     }
 

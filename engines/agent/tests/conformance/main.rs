@@ -3,6 +3,8 @@
 
 mod acp;
 mod answering;
+mod approving;
+mod confinement;
 mod direct;
 mod failing;
 mod harness;
@@ -10,12 +12,13 @@ mod isolation;
 mod piped;
 mod processes;
 mod resuming;
+mod scene;
 mod steering;
 mod stopping;
 mod terminal;
 mod toolbox;
 
-use agentworks_agent::Service;
+use agentworks_agent::{Approvals, Security, Service};
 
 use crate::harness::Subject;
 
@@ -44,7 +47,8 @@ macro_rules! conformance {
             failing::an_agent_has_our_tools_or_fails,
             resuming::a_conversation_resumes_after_a_kill_during_a_tool,
             isolation::personal_configuration_stays_out_and_a_message_stays_text,
-            isolation::conversations_that_share_a_folder_stay_apart_and_store_no_key
+            isolation::conversations_that_share_a_folder_stay_apart_and_store_no_key,
+            confinement::an_isolated_conversation_keeps_all_in_one_folder
         );
     };
     (@steering $subject:expr) => {
@@ -72,3 +76,47 @@ conformance!(api_anthropic: Subject::new("api", Service::Anthropic) => service, 
 conformance!(api_openai: Subject::new("api", Service::OpenAi) => service, steering);
 conformance!(api_compatible: Subject::new("api", Service::Compatible) => service, session);
 conformance!(gemini: Subject::new("gemini", Service::Google) => service, session);
+
+/// The same for a provider that can have tools of its own. With `None`, the test has run elsewhere.
+macro_rules! own_tools {
+    ($name:ident: $subject:expr) => {
+        mod $name {
+            use super::*;
+            own_tools!(@probes $subject;
+                verified_with_its_reviewer: ProviderAuto, Verified, true;
+                verified_and_asking: Ask, Verified, true;
+                verified_unasked_and_read_only: ApproveAll, Verified, false;
+                isolated_with_its_reviewer: ProviderAuto, Isolated, true;
+                isolated_asking_and_read_only: Ask, Isolated, false;
+                isolated_and_unasked: ApproveAll, Isolated, true;
+                compatible_with_its_reviewer: ProviderAuto, Compatibility, true;
+                compatible_and_asking: Ask, Compatibility, true;
+                compatible_unasked_and_read_only: ApproveAll, Compatibility, false
+            );
+            own_tools!(@tests $subject;
+                approving::a_refusal_holds_and_a_stop_withdraws_the_question,
+                confinement::a_conversation_resumes_and_is_forgotten
+            );
+        }
+    };
+    (@probes $subject:expr; $($test:ident: $approvals:ident, $security:ident, $may_write:literal);+) => {
+        $(#[tokio::test]
+        async fn $test() {
+            if let Some(subject) = $subject {
+                confinement::probe(subject, Approvals::$approvals, Security::$security, $may_write).await;
+            }
+        })+
+    };
+    (@tests $subject:expr; $($module:ident::$test:ident),+) => {
+        $(#[tokio::test]
+        async fn $test() {
+            if let Some(subject) = $subject {
+                $module::$test(subject).await;
+            }
+        })+
+    };
+}
+
+own_tools!(own_claude: Some(Subject::new("claude-code", Service::Anthropic)));
+own_tools!(own_codex: Some(Subject::new("codex", Service::OpenAi)));
+own_tools!(own_acp: scene::another_agent());

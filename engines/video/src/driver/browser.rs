@@ -41,7 +41,7 @@ pub struct Call(u64);
 impl Browser {
     pub fn launch(order: &Order) -> Result<Self, Failure> {
         let mut browser = Self {
-            pipe: Pipe::launch(&order.chromium)?,
+            pipe: Pipe::launch(&order.chromium, order.remote)?,
             site: Site::new(order)?,
             admitted: None,
             tab: Value::Null,

@@ -14,6 +14,8 @@ pub enum Failure {
     MissingFile(String),
     #[error("The page asks for {0}, but a render has no network. Use a file in the project. {LIBRARY}")]
     Remote(String),
+    #[error("The page asks for {url}, but {reason}. Use a file in the project")]
+    NotFetched { url: String, reason: &'static str },
     #[error("The page asks for /_lib/{0}, which does not exist. {LIBRARY}")]
     NotInLibrary(String),
     #[error("The page tried to leave for {0}. Remove the redirect or reload")]

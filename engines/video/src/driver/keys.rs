@@ -2,10 +2,10 @@
 //!
 //! That is the settings and the programs, each frame's fingerprint, and the pictures, fonts and footage
 //! loaded so far. Pages, scripts and styles act only through the fingerprint. Where a frame has none,
-//! they are hashed too, so any edit renders it again.
+//! they are hashed too, so any edit renders it again. Remote files of every kind are always hashed.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::HashMap,
     fs::{self, Metadata},
     io::Read,
     ops::Range,
@@ -17,6 +17,7 @@ use std::{
 use agentworks_sandbox::ProjectPath;
 use sha2::{Digest, Sha256};
 
+use super::site::Used;
 use crate::protocol::{Order, ROOT};
 
 /// A larger file is known by its size and the time of its last change, which its writer cannot set.
@@ -48,10 +49,21 @@ pub struct Keys<'a> {
     files: HashMap<ProjectPath, Identity>,
 }
 
-struct Identity {
+pub struct Identity {
     hash: String,
     is_code: bool,
     is_traceless: bool,
+}
+
+impl Identity {
+    /// A remote file's name and type may lie, so it is searched both as code and as a picture.
+    pub fn of_remote(label: &str, content: &[u8]) -> Self {
+        Self {
+            hash: hex::encode(Sha256::new_with_prefix(label).chain_update(content).finalize()),
+            is_code: false,
+            is_traceless: is_traceless(content) || is_animated(content),
+        }
+    }
 }
 
 impl<'a> Keys<'a> {
@@ -77,14 +89,17 @@ impl<'a> Keys<'a> {
         &mut self,
         frames: &Range<u32>,
         prints: &[Option<String>],
-        files: &BTreeSet<ProjectPath>,
+        Used { files, remote }: &Used,
     ) -> String {
         for path in files {
             if !self.files.contains_key(path) {
                 self.files.insert(path.clone(), identify(path, self.started));
             }
         }
-        let files = || files.iter().map(|path| (path, &self.files[path]));
+        let files = || {
+            let remote = remote.iter().map(|(url, frozen)| (url.as_str(), &frozen.identity));
+            files.iter().map(|path| (path.as_str(), &self.files[path])).chain(remote)
+        };
         let is_traceless =
             is_traceless(self.order.html.as_bytes()) || files().any(|(_, file)| file.is_traceless);
         let with_code = is_traceless || prints.contains(&None);

@@ -19,6 +19,7 @@ mod page;
 mod pipe;
 mod planes;
 mod reel;
+mod remote;
 mod site;
 mod stage;
 mod stills;
@@ -38,8 +39,7 @@ use crate::{
 
 /// Takes one order on standard input and reports on standard output. It needs no async runtime.
 pub fn main() -> ExitCode {
-    let order = serde_json::from_reader(io::stdin().lock()).map_err(Failure::from);
-    match order.and_then(|order| render(&order)) {
+    match read_order().and_then(|order| render(&order)) {
         Ok(rendered) => {
             report(&Message::Done(rendered));
             ExitCode::SUCCESS
@@ -49,6 +49,12 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn read_order() -> Result<Order, Failure> {
+    let mut line = String::new();
+    io::stdin().read_line(&mut line)?;
+    Ok(serde_json::from_str(&line)?)
 }
 
 fn render(order: &Order) -> Result<Rendered, Failure> {

@@ -1,14 +1,12 @@
 //! The composition in its tab: load it, move it to a frame, have that frame drawn.
 
 use std::{
-    collections::BTreeSet,
     mem,
     ops::Range,
     thread,
     time::{Duration, Instant},
 };
 
-use agentworks_sandbox::ProjectPath;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -18,7 +16,7 @@ use super::{
     browser::{Browser, script_failure},
     legibility::Sighting,
     mix::Sound,
-    site::{ORIGIN, Site},
+    site::{ORIGIN, Site, Used},
 };
 use crate::{programs::Ffmpeg, protocol::Order};
 
@@ -188,10 +186,10 @@ impl Page {
         Err(Failure::Browser("it took no screenshot".to_owned()))
     }
 
-    /// Every file of the project that the page has asked for or that its footage uses, so far. An optional
+    /// Every file that the page has asked for or that its footage uses, so far. An optional
     /// one may not exist.
-    pub fn files(&self) -> &BTreeSet<ProjectPath> {
-        &self.browser.site.files
+    pub fn used(&self) -> &Used {
+        &self.browser.site.used
     }
 
     /// The process that holds the finished frame.

@@ -46,6 +46,9 @@ const FLAGS: &[&str] = &[
     "--enable-unsafe-swiftshader",
     "--force-gpu-mem-available-mb=2048",
 ];
+/// Our scripts must read the rules of a remote style, and a remote picture must not taint a canvas. There
+/// is nothing for origins to guard: the browser has no network and no cookies, and we answer every request.
+const ONE_ORIGIN: &str = "--disable-web-security";
 const LOG: &str = "stderr.log";
 
 pub struct Pipe {
@@ -56,7 +59,7 @@ pub struct Pipe {
 }
 
 impl Pipe {
-    pub fn launch(chromium: &Path) -> Result<Self, Failure> {
+    pub fn launch(chromium: &Path, has_remote: bool) -> Result<Self, Failure> {
         let profile = tempfile::tempdir()?;
         let (their_input, commands) = io::pipe()?;
         let (output, their_output) = io::pipe()?;
@@ -64,6 +67,7 @@ impl Pipe {
         let raster_threads = thread::available_parallelism()?.get().min(4);
         let process = Command::new(chromium)
             .args(FLAGS)
+            .args(has_remote.then_some(ONE_ORIGIN))
             .arg(format!("--num-raster-threads={raster_threads}"))
             .arg(format!("--user-data-dir={}", profile.path().display()))
             .fd_mappings(vec![

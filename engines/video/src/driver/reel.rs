@@ -201,7 +201,7 @@ impl Reel<'_> {
             prints.push(print);
             samples.extend(sightings.map(|sightings| legibility::sample(sightings, frame, self.order.fps)));
         }
-        Pass { key: self.order.reuse.then(|| keys.segment(frames, &prints, page.files())), samples }
+        Pass { key: self.order.reuse.then(|| keys.segment(frames, &prints, page.used())), samples }
     }
 
     pub fn advance(&self, frames: u32) {

@@ -1,9 +1,10 @@
-//! Answers the page's requests from the project and the library.
+//! Answers the page's requests from the project, the library and the frozen remote files.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     io::{self, Cursor, Read, Seek, SeekFrom},
     path::Path,
+    sync::Arc,
 };
 
 use agentworks_sandbox::{Folder, ProjectPath};
@@ -15,6 +16,7 @@ use super::{
     Failure,
     footage::{Copies, Source, stand_in},
     library,
+    remote::{self, Frozen},
 };
 use crate::{
     markup,
@@ -45,8 +47,16 @@ pub struct Site {
     page: ProjectPath,
     html: String,
     copies: Copies,
-    /// The project's files that the picture has depended on so far.
+    has_remote: bool,
+    pub used: Used,
+}
+
+/// What the picture has depended on so far.
+#[derive(Default)]
+pub struct Used {
     pub files: BTreeSet<ProjectPath>,
+    /// By address.
+    pub remote: BTreeMap<String, Arc<Frozen>>,
 }
 
 impl Site {
@@ -67,7 +77,8 @@ impl Site {
             page: order.page.clone(),
             html,
             copies: Copies::new(order.fps),
-            files: BTreeSet::new(),
+            has_remote: order.remote,
+            used: Used::default(),
         })
     }
 
@@ -115,7 +126,15 @@ impl Site {
 
     /// The parameters of `Fetch.fulfillRequest` for those of a `Fetch.requestPaused`.
     pub fn respond(&mut self, paused: &Value) -> Result<Value, Failure> {
-        let path = Self::path(paused["request"]["url"].as_str().unwrap_or_default())?;
+        let url = paused["request"]["url"].as_str().unwrap_or_default();
+        let path = match Self::path(url) {
+            Err(Failure::Remote(_)) if self.has_remote => {
+                let frozen = remote::frozen(url, paused)?;
+                self.used.remote.insert(url.to_owned(), frozen.clone());
+                return frozen.response(url, paused);
+            }
+            path => path?,
+        };
         if path == self.page {
             return response(paused, &path, Cursor::new(&self.html));
         }
@@ -128,7 +147,7 @@ impl Site {
             return response(paused, &path, Cursor::new(stand_in::silence(seconds)));
         }
         // Even one that is absent, because adding it would change the picture.
-        self.files.insert(path.clone());
+        self.used.files.insert(path.clone());
         let header = |wanted: &str| {
             let mut headers = paused["request"]["headers"].as_object()?.iter();
             headers.find(|(name, _)| name.eq_ignore_ascii_case(wanted))?.1.as_str()
@@ -147,7 +166,8 @@ impl Site {
         match self.root.open_file(&path) {
             Ok(mut file) => {
                 if paused["resourceType"] == "Image" {
-                    check_picture(&path, &mut file)?;
+                    let is_svg = path.stem_and_extension().1.eq_ignore_ascii_case("svg");
+                    check_picture(path.as_str(), is_svg, &mut file)?;
                 }
                 response(paused, &path, file)
             }
@@ -160,17 +180,17 @@ impl Site {
 }
 
 /// A style's picture that cannot be shown is left out without a word, so the page cannot report it.
-fn check_picture(path: &ProjectPath, file: &mut impl Read) -> Result<(), Failure> {
+pub fn check_picture(name: &str, is_svg: bool, file: &mut impl Read) -> Result<(), Failure> {
     use image::ImageFormat::{Avif, Bmp, Gif, Ico, Jpeg, Png, WebP};
     let mut opening = Vec::new();
     file.take(32).read_to_end(&mut opening)?;
     let is_shown = matches!(image::guess_format(&opening), Ok(Avif | Bmp | Gif | Ico | Jpeg | Png | WebP))
         || opening.get(4..11) == Some(b"ftypavi")
-        || path.stem_and_extension().1.eq_ignore_ascii_case("svg");
+        || is_svg;
     if is_shown {
         return Ok(());
     }
-    Err(Failure::Page(format!("{path} is not a picture that a browser can show. Use PNG, JPEG, WebP or SVG")))
+    Err(Failure::Page(format!("{name} is not a picture that a browser can show. Use PNG, JPEG, WebP or SVG")))
 }
 
 fn response(paused: &Value, path: &ProjectPath, mut content: impl Read + Seek) -> Result<Value, Failure> {

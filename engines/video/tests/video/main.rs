@@ -8,6 +8,7 @@ mod footage;
 mod format;
 mod output;
 mod picture;
+mod remote;
 mod sound;
 mod support;
 mod text;

@@ -7,7 +7,6 @@ use super::*;
 /// A turn has answered "m1", and "m2" has just been written.
 fn steering_late() -> (Wire, Link) {
     let home = Home {
-        inside: String::new(),
         provider: "",
         lacks_sign_in: false,
         thread: Some("thread".into()),
@@ -15,7 +14,8 @@ fn steering_late() -> (Wire, Link) {
         record: "".into(),
     };
     let tools = Tools { definitions: Arc::new([]), call: Arc::new(|_, _| Box::pin(std::future::pending())) };
-    let (mut wire, mut link) = (Wire::new(home, Value::Null, tools), Link::default());
+    let questions = Questions::new(Arc::new(|_| Box::pin(std::future::pending())));
+    let (mut wire, mut link) = (Wire::new(home, Value::Null, tools, questions), Link::default());
     wire.thread = Some("thread".into());
     wire.send("m1", "One", &mut link);
     let answer = json!({"method": "item/started", "params": {"item": {"type": "agentMessage"}}});

@@ -1,0 +1,111 @@
+//! Loads a product, and checks it against what this binary has: tools, providers, panels and icons.
+
+use std::{fs, path::{Path, PathBuf}};
+
+use agentworks_manifest::{self as manifest, ChatDefinitions, ChatPolicy, Definition, Manifest, Problems, Report, nearest};
+use agentworks_sandbox::{Folder, ProjectPath};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use icondata_core::Icon;
+use icondata_lu::*;
+
+use super::{BuiltInProduct, ProductInfo, options, source::Source};
+use crate::{Result, tools::{ToolGate, ToolRegistry}};
+
+const MAX_FAVICON_BYTES: usize = 32_000;
+#[rustfmt::skip]
+const ICONS: [(&str, Icon); 20] = [
+    ("book-open", LuBookOpen), ("bot", LuBot), ("briefcase", LuBriefcase), ("calendar", LuCalendar),
+    ("chart-line", LuChartLine), ("chef-hat", LuChefHat), ("clapperboard", LuClapperboard), ("code", LuCode),
+    ("feather", LuFeather), ("flask-conical", LuFlaskConical), ("globe", LuGlobe), ("graduation-cap", LuGraduationCap),
+    ("heart", LuHeart), ("mail", LuMail), ("music", LuMusic), ("scale", LuScale), ("search", LuSearch),
+    ("sparkles", LuSparkles), ("wallet", LuWallet), ("wrench", LuWrench),
+];
+
+/// What a product's profiles share. It is never versioned: a project always has the current one.
+pub struct Product {
+    pub info: ProductInfo,
+    /// The first is the one that a new project gets, and has the product's id.
+    pub profile_ids: Vec<String>,
+    /// Its library folders, unpacked.
+    pub library: PathBuf,
+    /// `None` for one that is built in.
+    pub folder: Option<PathBuf>,
+    pub chat: Option<ChatDefinitions>,
+    pub policy: Option<ChatPolicy>,
+}
+
+impl Product {
+    pub fn open_library_file(&self, path: &ProjectPath) -> Result<fs::File> {
+        Ok(Folder::open(&self.library)?.open_file(path)?)
+    }
+
+    /// Unpacks its library under `library_root`. `taken` are the ids of other products' profiles.
+    pub(super) fn load(source: &Source, tools: &ToolRegistry, taken: &[String], library_root: &Path) -> Result<(Self, Vec<Definition>), String> {
+        let manifest::Product { manifest, profiles, chat } = read(source, tools, taken).map_err(|problems| problems.to_string())?;
+        let Manifest { profile, branding, workspace, chat_policy, .. } = manifest;
+        let library = library_root.join(&profile.id);
+        fs::create_dir_all(&library).map_err(|error| error.to_string())?;
+        for name in profiles.iter().flat_map(|definition| &definition.profile.runtime.workspace.library) {
+            if !library.join(name).exists() {
+                source.unpack(name, &library.join(name)).map_err(|error| format!("{name} cannot be read: {error}"))?;
+            }
+        }
+        let info = ProductInfo {
+            is_singleton: profile.is_singleton(),
+            id: profile.id,
+            name: profile.name,
+            accent: branding.accent,
+            icon: ICONS.iter().find(|(name, _)| branding.icon.as_deref() == Some(name)).map(|(_, icon)| icon.data.into()),
+            favicon: branding.favicon.and_then(|path| favicon(source, &path)),
+            tagline: branding.tagline,
+            placeholder: branding.placeholder,
+            panels: workspace.panels,
+        };
+        let profile_ids = profiles.iter().map(|definition| definition.profile.id.clone()).collect();
+        Ok((Self { info, profile_ids, library, folder: source.folder(), chat, policy: chat_policy }, profiles))
+    }
+}
+
+/// Checks a product's folder as `serve` would, and returns its id.
+pub fn validate_folder(folder: &Path, built_in: Vec<BuiltInProduct>) -> Result<String, Problems> {
+    let tools = ToolRegistry::with(&built_in);
+    let ids = |product| read(&Source::BuiltIn(product), &tools, &[]).into_iter().flat_map(|product| product.profiles);
+    let taken: Vec<String> = built_in.into_iter().flat_map(ids).map(|definition| definition.profile.id).collect();
+    read(&Source::Folder(folder.into()), &tools, &taken).map(|product| product.manifest.profile.id)
+}
+
+fn read(source: &Source, tools: &ToolRegistry, taken: &[String]) -> Result<manifest::Product, Problems> {
+    manifest::load(|path| source.read(path), |manifest, report| check(manifest, source, tools, taken, report))
+}
+
+fn check(manifest: &Manifest, source: &Source, tools: &ToolRegistry, taken: &[String], report: &mut Report) {
+    for (at, profile) in manifest.all_profiles() {
+        report.check(taken.contains(&profile.id), &format!("{at}/id"), "Another product has a profile of this id. Choose a new one.");
+        ToolGate::new(tools, profile, &at, report);
+        options::resolve(&profile.runtime, &format!("{at}/runtime"), report);
+        for (index, name) in profile.runtime.workspace.library.iter().enumerate() {
+            report.check(!source.has_folder(name), &format!("{at}/runtime/workspace/library/{index}"), "Create this folder beside product.yaml.");
+        }
+    }
+    let surface = source.surface();
+    for (index, id) in manifest.workspace.panels.iter().enumerate().filter(|(_, id)| surface.panel(id).is_none()) {
+        let fix = nearest(id, surface.all_panels().map(|panel| panel.id));
+        report.add(&format!("/workspace/panels/{index}"), format!("There is no panel named {id}. {fix}"));
+    }
+    if let Some(icon) = manifest.branding.icon.as_ref().filter(|icon| ICONS.iter().all(|(name, _)| name != icon)) {
+        report.add("/branding/icon", format!("There is no icon named {icon}. {}", nearest(icon, ICONS.map(|(name, _)| name))));
+    }
+    let lacks_favicon = manifest.branding.favicon.as_ref().is_some_and(|path| favicon(source, path).is_none());
+    report.check(lacks_favicon, "/branding/favicon", "Name an SVG or PNG file of up to 32 kB in the product's folder.");
+}
+
+fn favicon(source: &Source, path: &str) -> Option<String> {
+    let path: ProjectPath = path.parse().ok()?;
+    let kind = match &*path.stem_and_extension().1.to_lowercase() {
+        "svg" => "svg+xml",
+        "png" => "png",
+        _ => return None,
+    };
+    let bytes = source.read(path.as_str()).filter(|bytes| bytes.len() <= MAX_FAVICON_BYTES)?;
+    Some(format!("data:image/{kind};base64,{}", BASE64_STANDARD.encode(bytes)))
+}

@@ -1,0 +1,81 @@
+//! Profiles as users see them, and the difference between two versions.
+
+use agentworks_manifest::{Definition, MCP_PREFIX, Skill};
+use similar::TextDiff;
+
+use super::{ChangedLine, ProfileForm, ProfileRegistry, ProfileView, RuntimeChoice, ToolChoice, own::OWN_PROMPT, registry::{Profile, Record}};
+use crate::{AppError, Result, accounts::Actor};
+
+const CONTEXT_LINES: usize = 2;
+
+impl Profile {
+    pub(super) fn tool_choices(&self) -> Vec<ToolChoice> {
+        let servers = self.definition.profile.allowed_tools().iter().filter(|name| name.starts_with(MCP_PREFIX));
+        let all = self.tools.ids_and_names().chain(servers.map(|name| (&**name, &**name)));
+        all.map(|(id, name)| ToolChoice { id: id.into(), name: name.into() }).collect()
+    }
+}
+
+impl ProfileRegistry {
+    /// The latest version of each that the actor may use, the products' own first.
+    pub async fn list(&self, actor: &Actor) -> Result<Vec<ProfileView>> {
+        let query = sqlx::query_as("SELECT * FROM profiles WHERE owner_id IS NULL OR owner_id = ? ORDER BY owner_id IS NOT NULL, rowid");
+        let records: Vec<Record> = query.bind(actor.id()).fetch_all(&self.db).await?;
+        let mut views = Vec::new();
+        for record in records.iter().filter(|record| self.is_offered(actor, record)) {
+            views.push(self.view(actor, &record.id, None).await?);
+        }
+        Ok(views)
+    }
+
+    /// The latest version, unless one is named.
+    pub async fn view(&self, actor: &Actor, id: &str, version: Option<u32>) -> Result<ProfileView> {
+        let profile = match version {
+            Some(version) => self.exactly(actor, id, version).await?,
+            None => self.latest(actor, id).await?,
+        };
+        let Record { id, product, owner_id, based_on, .. } = self.record_of(actor, id).await?;
+        let runtime = profile.runtime();
+        let form = ProfileForm {
+            name: profile.definition.profile.name.clone(),
+            based_on,
+            system_prompt: prompt(&profile.definition).into(),
+            skills: profile.definition.profile.skills.clone(),
+            tools: profile.tool_choices(),
+            runtime: RuntimeChoice { provider: runtime.provider.clone(), model_id: runtime.model_id.clone() },
+        };
+        let (version, versions) = (profile.version(), self.versions(&id).await?);
+        Ok(ProfileView { id, version, versions, product, built_in: owner_id.is_none(), owner_id, form })
+    }
+
+    pub async fn compare(&self, actor: &Actor, id: &str, from: u32, to: u32) -> Result<Vec<ChangedLine>> {
+        let (old, new) = (self.exactly(actor, id, from).await?, self.exactly(actor, id, to).await?);
+        let (old, new) = (spelled_out(&old.definition)?, spelled_out(&new.definition)?);
+        let (difference, mut lines) = (TextDiff::from_lines(&old, &new), Vec::new());
+        for group in difference.grouped_ops(CONTEXT_LINES) {
+            lines.extend((!lines.is_empty()).then(|| ChangedLine { sign: " ".into(), text: "…".into() }));
+            let changes = group.iter().flat_map(|operation| difference.iter_changes(operation));
+            lines.extend(changes.map(|change| ChangedLine { sign: change.tag().to_string(), text: change.value().trim_end().into() }));
+        }
+        Ok(lines)
+    }
+
+    async fn exactly(&self, actor: &Actor, id: &str, version: u32) -> Result<std::sync::Arc<Profile>> {
+        let profile = self.version(actor, id, version).await?;
+        if profile.version() == version { Ok(profile) } else { Err(AppError::not_found("version")) }
+    }
+}
+
+fn prompt(definition: &Definition) -> &str {
+    definition.instructions.variables.get(OWN_PROMPT).unwrap_or(&definition.instructions.source)
+}
+
+/// All of a definition as lines that a person can read, without its number.
+fn spelled_out(definition: &Definition) -> Result<String> {
+    let Definition { profile, instructions, dependencies } = definition;
+    let mut variables = instructions.variables.clone();
+    variables.remove(OWN_PROMPT);
+    let keys = (agentworks_manifest::Profile { version: 0, ..profile.clone() }, dependencies, variables, &instructions.includes);
+    let keys = serde_yaml::to_string(&keys).map_err(AppError::internal)?.replacen("  version: 0\n", "", 1);
+    Ok(format!("{keys}\n{}{}\n", prompt(definition), Skill::section(&instructions.skills)))
+}
