@@ -8,6 +8,7 @@ mod rules;
 mod schema;
 mod shape;
 mod skill;
+mod yaml;
 
 pub use load::{ChatDefinitions, Definition, FILE, Product, load};
 pub use prompt::{Instructions, PromptValues};

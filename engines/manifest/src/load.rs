@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ChatMode, Dependencies, Instructions, Manifest, Problems, Profile, PromptFile, Report, Skill, rules, shape,
+    ChatMode, Dependencies, Instructions, Manifest, Problems, Profile, PromptFile, Report, Skill,
+    prompt::VALUES, rules, shape, yaml,
 };
 
 pub const FILE: &str = "product.yaml";
@@ -41,7 +42,10 @@ struct Loader<'a> {
 }
 
 /// Loads a product. `read` gives a file in its folder, and `check` adds what only the caller can know.
-pub fn load(read: impl Fn(&str) -> Option<Vec<u8>>, check: impl FnOnce(&Manifest, &mut Report)) -> Result<Product, Problems> {
+pub fn load(
+    read: impl Fn(&str) -> Option<Vec<u8>>,
+    check: impl FnOnce(&Manifest, &mut Report),
+) -> Result<Product, Problems> {
     let mut loader = Loader { read: &read, report: Report::default() };
     let product = loader.product(check);
     loader.report.finish(product)
@@ -49,17 +53,21 @@ pub fn load(read: impl Fn(&str) -> Option<Vec<u8>>, check: impl FnOnce(&Manifest
 
 impl Loader<'_> {
     fn product(&mut self, check: impl FnOnce(&Manifest, &mut Report)) -> Option<Product> {
-        let yaml = self.text(FILE, "")?;
-        self.report = Report::of(&yaml);
-        let manifest = shape::parse(&yaml, &mut self.report)?;
+        let (value, lines) = yaml::read(&self.text(FILE, "")?)
+            .map_err(|mistake| self.report.in_file(FILE, mistake.line, mistake.message))
+            .ok()?;
+        self.report = Report::of(lines);
+        let manifest = shape::parse(value, &mut self.report)?;
         rules::check(&manifest, &mut self.report);
         check(&manifest, &mut self.report);
-        let profiles = manifest.all_profiles().map(|(at, profile)| self.definition(&manifest, profile, &at)).collect();
-        let chat = manifest.chat.as_ref().map(|chat| {
-            ChatDefinitions([("/chat/builder", &chat.builder), ("/chat/run", &chat.run)].map(|(at, chat)| {
-                self.instructions(&chat.prompt, &format!("{at}/prompt"), &chat.skills, at)
-            }))
-        });
+        let profiles =
+            manifest.all_profiles().map(|(at, profile)| self.definition(&manifest, profile, &at)).collect();
+        let chat =
+            manifest.chat.as_ref().map(|chat| {
+                ChatDefinitions([("/chat/builder", &chat.builder), ("/chat/run", &chat.run)].map(
+                    |(at, chat)| self.instructions(&chat.prompt, &format!("{at}/prompt"), &chat.skills, at),
+                ))
+            });
         Some(Product { manifest, profiles, chat })
     }
 
@@ -67,8 +75,9 @@ impl Loader<'_> {
         let mut profile = profile.clone();
         for (index, command) in profile.commands.iter_mut().enumerate() {
             if let Some(file) = command.file.take() {
-                command.prompt = self.text(&file, &format!("{at}/commands/{index}/file")).unwrap_or_default().trim().into();
+                command.prompt = self.text(&file, &format!("{at}/commands/{index}/file")).unwrap_or_default();
             }
+            command.prompt = command.prompt.trim().into();
         }
         let instructions = match profile.prompt.take() {
             Some(prompt) => self.instructions(&prompt, &format!("{at}/prompt"), &profile.skills, at),
@@ -78,15 +87,28 @@ impl Loader<'_> {
     }
 
     /// `owner` is the place of what lists the skills.
-    fn instructions(&mut self, prompt: &PromptFile, at: &str, skills: &[String], owner: &str) -> Instructions {
+    fn instructions(
+        &mut self,
+        prompt: &PromptFile,
+        at: &str,
+        skills: &[String],
+        owner: &str,
+    ) -> Instructions {
         let mut instructions = Instructions { variables: prompt.variables.clone(), ..Default::default() };
+        for name in VALUES.into_iter().filter(|name| prompt.variables.contains_key(*name)) {
+            self.report
+                .add(&format!("{at}/variables/{name}"), "The server gives this value. Choose another name.");
+        }
         for (index, file) in prompt.includes.iter().enumerate() {
             let source = self.text(file, &format!("{at}/includes/{index}")).unwrap_or_default();
             instructions.includes.insert(file.clone(), source);
         }
         instructions.source = self.text(&prompt.file, &format!("{at}/file")).unwrap_or_default();
         instructions.check(&prompt.file, &mut self.report);
-        let skills = skills.iter().enumerate().filter_map(|(index, name)| self.skill(name, &format!("{owner}/skills/{index}")));
+        let skills = skills
+            .iter()
+            .enumerate()
+            .filter_map(|(index, name)| self.skill(name, &format!("{owner}/skills/{index}")));
         instructions.skills = skills.collect();
         instructions
     }
@@ -114,10 +136,13 @@ impl Loader<'_> {
         if bytes.len() > MAX_FILE_BYTES {
             return Err("is over 1 MB. Shorten it.");
         }
-        match encoding_rs::UTF_8.decode(&bytes) {
-            (_, _, true) => Err("is not Unicode text. Save it as UTF-8."),
-            (text, ..) if text.trim().is_empty() => Err("is empty. Write in it, or remove it."),
-            (text, ..) => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        // UTF-16 without its mark passes for UTF-8 that is full of NULs.
+        if is_malformed || text.contains('\0') {
+            return Err("is not Unicode text. Save it as UTF-8.");
         }
+        let text = text.replace("\r\n", "\n");
+        let lines: Vec<&str> = text.trim_end().split(['\n', '\r']).map(str::trim_end).collect();
+        Some(lines.join("\n")).filter(|text| !text.is_empty()).ok_or("is empty. Write in it, or remove it.")
     }
 }

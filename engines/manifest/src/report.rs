@@ -1,10 +1,8 @@
 //! Collects what is wrong with a product, each problem with its place.
 
-use std::{collections::HashMap, fmt};
+use std::{collections::HashSet, fmt};
 
-use saphyr_parser::{Event, Parser};
-
-use crate::FILE;
+use crate::{FILE, yaml::Lines};
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Problem {
@@ -23,25 +21,36 @@ pub struct Problems(pub Vec<Problem>);
 
 #[derive(Default)]
 pub struct Report {
-    /// The line of each key and item, by its JSON pointer.
-    lines: HashMap<String, usize>,
+    lines: Lines,
+    /// Places that hold a stand-in for a wrong value. What is said of a stand-in would only mislead.
+    stand_ins: HashSet<String>,
     problems: Vec<Problem>,
 }
 
 impl Report {
-    pub(crate) fn of(yaml: &str) -> Self {
-        Self { lines: lines(yaml), problems: Vec::new() }
+    pub(crate) fn of(lines: Lines) -> Self {
+        Self { lines, ..Self::default() }
+    }
+
+    /// A problem that is the last word on `pointer` and all under it.
+    pub(crate) fn add_last(&mut self, pointer: &str, message: impl Into<String>) {
+        self.add(pointer, message);
+        self.stand_ins.insert(pointer.into());
     }
 
     /// A problem with the key at `pointer`, such as `/profile/id`. One that is absent takes its parent's line.
     pub fn add(&mut self, pointer: &str, message: impl Into<String>) {
-        let mut places = std::iter::successors(Some(pointer), |place| Some(place.rsplit_once('/')?.0));
-        let line = places.find_map(|place| self.lines.get(place)).copied().or((!self.lines.is_empty()).then_some(1));
+        let places = || std::iter::successors(Some(pointer), |place| Some(place.rsplit_once('/')?.0));
+        if places().any(|place| self.stand_ins.contains(place)) {
+            return;
+        }
+        let line = places().find_map(|place| self.lines.get(place)).copied();
         let key = pointer.split('/').skip(1).fold(String::new(), |key, part| match part.parse::<usize>() {
             Ok(index) => format!("{key}[{index}]"),
             Err(_) if key.is_empty() => part.into(),
             Err(_) => format!("{key}.{part}"),
         });
+        let key = key.replace("~1", "/").replace("~0", "~");
         self.problems.push(Problem { file: FILE.into(), line, key, message: message.into() });
     }
 
@@ -58,7 +67,9 @@ impl Report {
     /// `value`, if nothing is wrong.
     pub fn finish<T>(mut self, value: Option<T>) -> Result<T, Problems> {
         self.problems.sort_by_key(|problem| (problem.file != FILE, problem.file.clone(), problem.line));
-        self.problems.dedup();
+        // A file that two prompts share is checked twice.
+        let mut seen = HashSet::new();
+        self.problems.retain(|problem| seen.insert(problem.to_string()));
         value.filter(|_| self.problems.is_empty()).ok_or(Problems(self.problems))
     }
 }
@@ -74,47 +85,15 @@ impl fmt::Display for Problem {
 /// The fix for a name that is not among `known`.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
-    let distance = |other: &&&str| strsim::damerau_levenshtein(&name.to_lowercase(), other);
-    match known.iter().min_by_key(distance).filter(|closest| distance(closest) <= 2) {
-        Some(closest) => format!("Did you mean {closest}?"),
-        None => format!("Use one of: {}.", known.join(", ")),
+    match closest(name, known.iter().copied()) {
+        Some((closest, ..=2)) => format!("Did you mean {closest}?"),
+        _ => format!("Use one of: {}.", known.join(", ")),
     }
 }
 
-fn lines(yaml: &str) -> HashMap<String, usize> {
-    /// What comes next in an open list or mapping.
-    enum Next {
-        Item(usize),
-        Key,
-        Value(String),
-    }
-    let (mut lines, mut open) = (HashMap::new(), Vec::<(String, Next)>::new());
-    for (event, span) in Parser::new_from_str(yaml).map_while(Result::ok) {
-        let inner = match &event {
-            Event::MappingStart(..) => Some(Next::Key),
-            Event::SequenceStart(..) => Some(Next::Item(0)),
-            Event::Scalar(..) | Event::Alias(_) => None,
-            Event::MappingEnd | Event::SequenceEnd => {
-                open.pop();
-                continue;
-            }
-            _ => continue,
-        };
-        let pointer = match open.last_mut() {
-            None => String::new(),
-            Some((parent, next)) => {
-                let (name, after) = match (&*next, &event) {
-                    (Next::Item(index), _) => (index.to_string(), Next::Item(index + 1)),
-                    (Next::Key, Event::Scalar(key, ..)) => (key.to_string(), Next::Value(key.to_string())),
-                    (Next::Key, _) => (String::new(), Next::Value(String::new())),
-                    (Next::Value(key), _) => (key.clone(), Next::Key),
-                };
-                *next = after;
-                format!("{parent}/{name}")
-            }
-        };
-        lines.entry(pointer.clone()).or_insert(span.start.line());
-        open.extend(inner.map(|next| (pointer, next)));
-    }
-    lines
+/// With the number of edits between the two.
+pub(crate) fn closest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<(&'a str, usize)> {
+    // Comparing takes time in proportion to the length, and no known name is this long.
+    let name: String = name.to_lowercase().chars().take(100).collect();
+    known.map(|other| (other, strsim::damerau_levenshtein(&name, other))).min_by_key(|(_, edits)| *edits)
 }

@@ -4,9 +4,10 @@ use std::sync::LazyLock;
 
 use jsonschema::{ValidationError, Validator, error::ValidationErrorKind as Kind};
 use schemars::generate::SchemaSettings;
-use serde_json::Value;
+use serde::Deserialize;
+use serde_json::{Value, json};
 
-use crate::{FILE, Manifest, Report, nearest};
+use crate::{Manifest, Report, nearest, report::closest, yaml::escape};
 
 /// Keys that readers of other agent platforms will try, by the end of their place, and what to do here.
 const ELSEWHERE: &[(&str, &str)] = &[
@@ -30,7 +31,10 @@ const ELSEWHERE: &[(&str, &str)] = &[
 
 static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-    settings.into_generator().root_schema_for::<Manifest>().into()
+    let mut schema: Value = settings.into_generator().root_schema_for::<Manifest>().into();
+    // Whether serde_json keeps the order of keys depends on what else is in the build.
+    schema.sort_all_objects();
+    schema
 });
 
 /// For editors.
@@ -38,83 +42,109 @@ pub fn json_schema() -> &'static Value {
     &SCHEMA
 }
 
-/// The manifest with its wrong parts left out, so that the other checks can still run, if enough is left.
-pub(crate) fn parse(yaml: &str, report: &mut Report) -> Option<Manifest> {
-    let mut value = match read(yaml) {
-        Ok(value) => value,
-        Err(error) => {
-            let hint = if yaml.contains('\t') { " Indent with spaces, not tabs." } else { "" };
-            report.in_file(FILE, error.location().map(|place| place.line()), format!("This is not YAML: {error}.{hint}"));
-            return None;
-        }
-    };
-    tidy(&mut value, "", report);
+/// The manifest with stand-ins for its wrong parts, so that the other checks can still run.
+pub(crate) fn parse(mut value: Value, report: &mut Report) -> Option<Manifest> {
+    tidy(&mut value, &SCHEMA, "", report);
     let validator = Validator::new(&SCHEMA).map_err(|error| report.add("", error.to_string())).ok()?;
-    let wrong: Vec<(String, String)> = validator.iter_errors(&value).flat_map(|error| word(&error)).collect();
-    for (pointer, message) in &wrong {
-        report.add(pointer, message);
-        let parent = pointer.rsplit_once('/').and_then(|(parent, key)| Some((value.pointer_mut(parent)?.as_object_mut()?, key)));
-        parent.map(|(parent, key)| parent.remove(key));
+    let mut mended = value.clone();
+    for error in validator.iter_errors(&value) {
+        let (pointer, rule) = (error.instance_path().to_string(), error.schema_path().to_string());
+        let schema = SCHEMA.pointer(rule.rsplit_once('/').map_or("", |(parent, _)| parent));
+        if let Some((place, schema)) = mended.pointer_mut(&pointer).zip(schema) {
+            mend(place, schema, &pointer, &error, report);
+        }
     }
-    serde_json::from_value(value).map_err(|error| report.check(wrong.is_empty(), "", &error.to_string())).ok()
+    serde_json::from_value(mended).map_err(|error| report.add("", error.to_string())).ok()
 }
 
-fn read(yaml: &str) -> Result<Value, serde_yaml::Error> {
-    let mut value: serde_yaml::Value = serde_yaml::from_str(yaml)?;
-    value.apply_merge()?;
-    serde_yaml::from_value(value)
-}
-
-/// A key with nothing after it is as good as absent, unless a `#` has swallowed its value.
-fn tidy(value: &mut Value, pointer: &str, report: &mut Report) {
+/// A known key with nothing after it is as good as absent. An unknown one stays, to be refused: in
+/// `{network:disabled}` all of that is the key.
+fn tidy(value: &mut Value, schema: &Value, pointer: &str, report: &mut Report) {
     match value {
         Value::Object(keys) => keys.retain(|key, value| {
+            let Some(schema) = schema["properties"].get(key) else { return true };
             let pointer = format!("{pointer}/{key}");
-            report.check(value.is_null() && key == "accent", &pointer, "Put the colour in quotes: # starts a comment.");
-            tidy(value, &pointer, report);
+            match &**key {
+                _ if !value.is_null() => tidy(value, schema, &pointer, report),
+                "accent" => report.add(&pointer, "Put the colour in quotes: # starts a comment."),
+                "allow" => report
+                    .add(&pointer, "This is empty. List tools, write [] for none, or remove it for all."),
+                _ => {}
+            }
             !value.is_null()
         }),
         Value::Array(items) => {
-            items.iter_mut().enumerate().for_each(|(index, item)| tidy(item, &format!("{pointer}/{index}"), report));
+            for (index, item) in items.iter_mut().enumerate() {
+                tidy(item, &schema["items"], &format!("{pointer}/{index}"), report);
+            }
+        }
+        // To JSON Schema 1.0 is an integer and there is no largest one. Serde knows better.
+        Value::Number(_) if schema["format"] == "uint32" && u32::deserialize(&*value).is_err() => {
+            report.add_last(pointer, format!("This must be a whole number, from 0 to {}.", u32::MAX));
+            *value = stand_in(schema, "");
         }
         _ => {}
     }
 }
 
-fn word(error: &ValidationError<'_>) -> Vec<(String, String)> {
-    let (pointer, rule) = (error.instance_path().to_string(), error.schema_path().to_string());
-    let beside = |key| &SCHEMA.pointer(rule.rsplit_once('/').map_or("", |(parent, _)| parent)).unwrap_or(&Value::Null)[key];
-    let message = match error.kind() {
-        Kind::AdditionalProperties { unexpected } => {
-            let unknown = |key: &String| {
-                let (pointer, known) = (format!("{pointer}/{key}"), beside("properties").as_object().into_iter().flatten());
-                let fix = match ELSEWHERE.iter().find(|(end, _)| pointer.ends_with(end)) {
-                    Some((_, fix)) => (*fix).to_owned(),
-                    None => nearest(key, known.map(|(name, _)| &**name)),
-                };
-                (pointer, format!("There is no such key. {fix}"))
-            };
-            return unexpected.iter().map(unknown).collect();
+/// Reports `error`, and makes `place` fit `schema`.
+fn mend(place: &mut Value, schema: &Value, pointer: &str, error: &ValidationError<'_>, report: &mut Report) {
+    let given = error.instance().as_str().map_or_else(|| error.instance().to_string(), String::from);
+    let message = match (error.kind(), place.as_object_mut()) {
+        (Kind::AdditionalProperties { unexpected }, Some(keys)) => {
+            for key in unexpected {
+                let pointer = format!("{pointer}/{}", escape(key));
+                report.add(&pointer, format!("There is no such key. {}", instead_of(key, &pointer, schema)));
+                keys.remove(key);
+            }
+            return;
         }
-        Kind::Required { property } => {
-            return vec![(format!("{pointer}/{}", property.as_str().unwrap_or_default()), "This is missing. Add it.".into())];
+        (Kind::Required { property: Value::String(key) }, Some(keys)) => {
+            keys.insert(key.clone(), stand_in(&schema["properties"][key], ""));
+            return report.add_last(&format!("{pointer}/{key}"), "This is missing. Add it.");
         }
-        Kind::Enum { options } => {
-            let given = error.instance().as_str().map_or_else(|| error.instance().to_string(), String::from);
-            let options = options.as_array().into_iter().flatten().filter_map(Value::as_str);
-            format!("It cannot be \"{given}\". {}", nearest(&given, options))
+        _ if schema["enum"].is_array() => {
+            format!("It cannot be \"{given}\". {}", nearest(&given, words(&schema["enum"])))
         }
-        // The list of its words says more.
-        Kind::Type { .. } if beside("enum").is_array() => return Vec::new(),
-        Kind::Type { .. } => match beside("type").as_str().or(beside("type")[0].as_str()) {
-            Some("string") => "This must be text. Put it in quotes.",
-            Some("integer") => "This must be a whole number.",
-            Some("boolean") => "This must be true or false.",
-            Some("array") => "This must be a list, such as [a, b].",
+        (Kind::Type { .. }, _) => match type_of(schema) {
+            "string" => "This must be text. Put it in quotes.",
+            "integer" => "This must be a whole number, without quotes.",
+            "boolean" => "This must be true or false.",
+            "array" => "This must be a list, such as [a, b].",
             _ => "This must hold keys, each on an indented line.",
         }
         .into(),
         _ => format!("{error}."),
     };
-    vec![(pointer, message)]
+    report.add_last(pointer, message);
+    *place = stand_in(schema, &given);
+}
+
+fn instead_of(key: &str, pointer: &str, schema: &Value) -> String {
+    let known = schema["properties"].as_object().into_iter().flatten().map(|(name, _)| &**name);
+    match ELSEWHERE.iter().find(|(end, _)| pointer.ends_with(end)) {
+        Some((_, fix)) => (*fix).into(),
+        None if key.contains(':') => "Put a space after the colon.".into(),
+        None => nearest(key, known),
+    }
+}
+
+/// A value that fits `schema`. Of some words it is the likeliest meant, so that no false problem follows.
+fn stand_in(schema: &Value, given: &str) -> Value {
+    match (closest(given, words(&schema["enum"])), type_of(schema)) {
+        (Some((word, _)), _) => json!(word),
+        (_, "string") => json!("-"),
+        (_, "integer") => json!(1),
+        (_, "boolean") => json!(false),
+        (_, "array") => json!([]),
+        _ => words(&schema["required"]).map(|key| (key, stand_in(&schema["properties"][key], ""))).collect(),
+    }
+}
+
+fn type_of(schema: &Value) -> &str {
+    schema["type"].as_str().or(schema["type"][0].as_str()).unwrap_or_default()
+}
+
+fn words(list: &Value) -> impl Iterator<Item = &str> {
+    list.as_array().into_iter().flatten().filter_map(Value::as_str)
 }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::yaml;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Skill {
     pub name: String,
@@ -18,7 +20,13 @@ impl Skill {
             return Err("Start the file with ---, then name and description, then ---.".into());
         }
         let front: Vec<&str> = lines.by_ref().take_while(|line| !is_fence(line)).collect();
-        let skill: Self = serde_yaml::from_str(&front.join("\n")).map_err(|error| format!("Its front matter is wrong: {error}."))?;
+        // The blank line stands for the fence, so that lines are numbered as in the file.
+        let front = format!("\n{}", front.join("\n"));
+        yaml::outline(&front).map_err(|mistake| {
+            format!("Its front matter is wrong on line {}. {}", mistake.line.unwrap_or(1), mistake.message)
+        })?;
+        let skill: Self =
+            serde_yaml::from_str(&front).map_err(|error| format!("Its front matter is wrong: {error}."))?;
         let body = lines.collect::<Vec<_>>().join("\n").trim().to_owned();
         if body.is_empty() {
             return Err("Add the skill's text after the front matter.".into());

@@ -30,7 +30,9 @@ keys!(SkillSource {
 });
 
 /// Skills are found as the `skills` command finds them: by their `SKILL.md`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Installer {
     #[default]

@@ -54,7 +54,8 @@ keys!(Manifest {
 impl Manifest {
     /// Each profile, with its place in the file.
     pub fn all_profiles(&self) -> impl Iterator<Item = (String, &Profile)> {
-        let others = self.profiles.iter().enumerate().map(|(index, profile)| (format!("/profiles/{index}"), profile));
+        let others =
+            self.profiles.iter().enumerate().map(|(index, profile)| (format!("/profiles/{index}"), profile));
         [("/profile".to_owned(), &self.profile)].into_iter().chain(others)
     }
 }

@@ -102,7 +102,11 @@ keys!(
 
 impl Default for SandboxPolicy {
     fn default() -> Self {
-        Self { mode: SandboxMode::Strict, network: SandboxNetwork::Allowed, read_only: vec!["uploads".into()] }
+        Self {
+            mode: SandboxMode::Strict,
+            network: SandboxNetwork::Allowed,
+            read_only: vec!["uploads".into()],
+        }
     }
 }
 
