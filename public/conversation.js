@@ -83,9 +83,10 @@ const MARK = "● ";
 /** A turn that was running when the page opened counts as long. */
 let turnStarted = -Infinity;
 document.addEventListener("turn-started", () => (turnStarted = Date.now()));
-for (const [name, body] of Object.entries({ "turn-completed": "Finished", "turn-failed": "Stopped before it finished" })) {
+const NEWS = { "turn-completed": "Finished", "turn-failed": "Stopped before it finished", "turn-waiting": "Needs your answer" };
+for (const [name, body] of Object.entries(NEWS)) {
   document.addEventListener(name, () => {
-    if (!document.hidden || Date.now() - turnStarted < LONG_TURN_MS) return;
+    if (!document.hidden || (name !== "turn-waiting" && Date.now() - turnStarted < LONG_TURN_MS)) return;
     const title = document.title.replace(MARK, "");
     document.title = MARK + title;
     if (window.Notification?.permission !== "granted") return;

@@ -5,6 +5,8 @@
 #![recursion_limit = "256"]
 
 pub mod accounts;
+pub mod admin;
+pub mod connections;
 mod error;
 mod ids;
 pub mod pages;
@@ -13,6 +15,7 @@ pub mod presentations;
 pub mod profiles;
 pub mod projects;
 pub mod providers;
+pub mod secrets;
 pub mod sessions;
 pub mod ui;
 pub mod words;
@@ -22,8 +25,6 @@ mod platform;
 #[cfg(feature = "ssr")]
 pub mod request;
 #[cfg(feature = "ssr")]
-mod secrets;
-#[cfg(feature = "ssr")]
 mod store;
 #[cfg(feature = "ssr")]
 pub mod tools;
@@ -32,6 +33,6 @@ pub use error::{AppError, ErrorCode, Result};
 pub use ids::{ProjectId, SessionId, Sha256, UserId};
 #[cfg(feature = "ssr")]
 pub use {
-    platform::Platform,
+    platform::{Platform, Settings},
     store::{Store, blocking},
 };

@@ -2,23 +2,40 @@
 
 use std::{
     fs::{self, File},
-    path::Path,
+    path::PathBuf,
     sync::Arc,
 };
+
+use agentworks_sandbox::HostPattern;
 
 use crate::{
     ErrorCode, Result, Store,
     accounts::Accounts,
+    admin::Admin,
+    connections::Connections,
     presentations::PresentationStore,
     profiles::{BuiltInProduct, ProfileRegistry},
     projects::Projects,
     providers::Providers,
+    secrets::Secrets,
     sessions::{EventLog, Limits, SessionManager},
+    tools::Services,
 };
+
+pub struct Settings {
+    /// Each folder in it is a product too.
+    pub products_dir: Option<PathBuf>,
+    /// Agents may reach these even if they are private.
+    pub allowed_hosts: Vec<HostPattern>,
+    pub limits: Limits,
+}
 
 #[derive(Clone)]
 pub struct Platform {
     pub accounts: Arc<Accounts>,
+    pub admin: Arc<Admin>,
+    pub connections: Arc<Connections>,
+    pub secrets: Arc<Secrets>,
     pub providers: Arc<Providers>,
     pub profiles: Arc<ProfileRegistry>,
     pub projects: Arc<Projects>,
@@ -29,13 +46,8 @@ pub struct Platform {
 
 impl Platform {
     /// Takes the state folder for this process, and ends the turns that the last one left running.
-    /// Each folder in `products_dir` is a product too.
-    pub async fn start(
-        store: Store,
-        products: Vec<BuiltInProduct>,
-        products_dir: Option<&Path>,
-        limits: Limits,
-    ) -> Result<Self> {
+    pub async fn start(store: Store, products: Vec<BuiltInProduct>, settings: Settings) -> Result<Self> {
+        let Settings { products_dir, allowed_hosts, limits } = settings;
         let lock = File::create(store.root().join("server.lock"))?;
         lock.try_lock().map_err(|_| {
             let root = store.root().display();
@@ -49,16 +61,28 @@ impl Platform {
 
         let log = Arc::new(EventLog::open(&store)?);
         log.end_interrupted_turns().await?;
-        let profiles =
-            Arc::new(ProfileRegistry::new(products, products_dir, &store.scratch_dir().join("library"))?);
+        let profiles = Arc::new(ProfileRegistry::open(&store, products, products_dir).await?);
+        let admin = Arc::new(Admin::new(store.db.clone(), profiles.clone(), allowed_hosts));
+        let connections = Arc::new(Connections::new(store.db.clone(), profiles.clone()));
+        let secrets = Arc::new(Secrets::open(&store)?);
         let providers = Arc::new(Providers::open(store.clone())?);
         let projects = Arc::new(Projects::new(store.clone(), profiles.clone()));
         let presentations = Arc::new(PresentationStore::new(projects.clone(), log.clone())?);
+        let services = Arc::new(Services {
+            presentations: presentations.clone(),
+            secrets: secrets.clone(),
+            admin: admin.clone(),
+            connections: connections.clone(),
+            dependencies: agentworks_dependencies::Store::new(store.root().join("dependencies")),
+            questions: Default::default(),
+        });
         let sessions =
-            SessionManager::start(projects.clone(), providers.clone(), presentations.clone(), log, limits)
-                .await?;
+            SessionManager::start(projects.clone(), providers.clone(), services, log, limits).await?;
         Ok(Self {
             accounts: Arc::new(Accounts::new(store.db)),
+            admin,
+            connections,
+            secrets,
             providers,
             profiles,
             projects,

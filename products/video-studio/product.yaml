@@ -27,6 +27,8 @@ profile:
       - edit_file
       - query_workflow_db
       - mutate_workflow_db
+      - web_fetch
+      - agent_browser
       - preview_frames
       - render_video
       - check_video

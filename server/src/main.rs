@@ -13,7 +13,7 @@ use std::{
 use agentworks_app::Store;
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
-use commands::{accounts, serve, video};
+use commands::{accounts, product, serve, video};
 use tracing_subscriber::EnvFilter;
 
 /// Self-hosted AI agents that do real work, without a terminal.
@@ -40,6 +40,9 @@ enum Command {
     /// Connect an agent provider
     #[command(subcommand)]
     Provider(accounts::Provider),
+    /// Make and check a product's folder
+    #[command(subcommand)]
+    Product(product::Product),
     /// Render a composition or a template to a video
     Render(video::Render),
     /// Run the quality check on a video; exits 0 only on a pass
@@ -81,6 +84,7 @@ async fn run(Arguments { state_root, command }: Arguments) -> Result<()> {
         Command::User(user) => user.run(store().await?).await,
         Command::Token(token) => token.run(store().await?).await,
         Command::Provider(provider) => provider.run(store().await?).await,
+        Command::Product(product) => product.run(),
         Command::Render(render) => commands::interruptible(render.run(root.as_deref())).await,
         Command::Check(check) => check.run().await,
         Command::RenderDriver => Ok(()),

@@ -13,6 +13,8 @@ fn aimed_at(project: &Project) -> Value {
         "message": {"message_id": "m", "text": "hi", "attachments": []},
         "label": "x", "current": "x", "new": "x",
         "form": {}, "message_id": "m", "before": 1, "option": "pi", "query": "x",
+        "profile": "video-studio", "version": 1, "from": 1, "to": 1, "name": "KEY", "mode": "run", "question": "q",
+        "accepted": true, "user": "u", "hosts": [], "server": {"id": "a", "transport": "http", "url": "http://a"},
     })
 }
 
@@ -40,6 +42,12 @@ fn routes(project: &Project) -> Vec<(Method, String, Value)> {
         (Method::PUT, format!("{session}/provider"), json!({"provider": "pi"})),
         (Method::PATCH, format!("{session}/queue/m"), json!({"message": "hi"})),
         (Method::DELETE, format!("{session}/queue/m"), json!(null)),
+        (Method::PUT, format!("{session}/mode"), json!({"mode": "run"})),
+        (Method::POST, format!("{session}/questions/q"), json!({"accepted": true})),
+        (Method::POST, project.url("upgrade"), json!({})),
+        (Method::GET, project.url("secrets"), json!(null)),
+        (Method::PUT, project.url("secrets/KEY"), json!({"value": "planted"})),
+        (Method::DELETE, project.url("secrets/KEY"), json!(null)),
         (Method::GET, format!("{session}/usage"), json!(null)),
         (Method::GET, format!("{session}/export"), json!(null)),
         (Method::GET, format!("{session}/terminal"), json!(null)),
@@ -61,7 +69,8 @@ async fn another_users_project_does_not_exist_and_is_left_untouched() {
         assert_eq!(server.visitor().json(method.clone(), &path, body).await.status, 401, "{method} {path}");
     }
     let functions = "load_workspace rename_project set_project_archived list_files preview_text delete_file list_presentations \
-                     send_message stop_turn amend_message retry_turn rewind choose_provider load_turns make_from_template";
+                     send_message stop_turn amend_message retry_turn rewind choose_provider load_turns make_from_template \
+                     upgrade_project list_secrets set_secret choose_mode answer_question";
     for name in functions.split_whitespace() {
         let reply = other.post(&format!("/api/ui/{name}"), aimed_at(&project)).await;
         assert_eq!(

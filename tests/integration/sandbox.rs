@@ -18,8 +18,8 @@ async fn the_model_is_offered_exactly_our_tools_and_our_prompt() {
     let mut names: Vec<_> =
         request["tools"].as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap()).collect();
     names.sort_unstable();
-    let ours = "check_video edit_file execute_shell_command mutate_workflow_db preview_frames query_workflow_db read_file render_video \
-                show_video write_file";
+    let ours = "agent_browser check_video edit_file execute_shell_command mutate_workflow_db preview_frames query_workflow_db read_file render_video \
+                show_video web_fetch write_file";
     assert_eq!(names, ours.split_whitespace().map(|name| format!("mcp__app__{name}")).collect::<Vec<_>>());
     assert!(
         project.history().contains("No such tool") && !project.history().contains("ran-42"),
@@ -55,7 +55,9 @@ async fn the_shell_sees_its_project_and_the_systems_programs_only() {
         .await
         .succeeded_with("launch-teaser");
     assert_eq!(project.read("work/copy").await.text(), "<svg/>");
-    project.shell("env | cut -d= -f1 | sort | xargs").await.succeeded_with("\nHOME LANG PATH PWD SHLVL _\n");
+    project.shell("env | cut -d= -f1 | sort | xargs").await.succeeded_with(
+        "\nHOME HTTPS_PROXY HTTP_PROXY LANG NODE_USE_ENV_PROXY PATH PWD SHLVL _ http_proxy https_proxy\n",
+    );
     for hidden in [server.state().join("master.key"), server.workspace(&other), "/config".into()] {
         project.shell(&format!("ls {}", hidden.display())).await.failed_with("No such file");
     }

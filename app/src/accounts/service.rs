@@ -15,6 +15,8 @@ pub struct Actor {
     #[sqlx(flatten)]
     user: User,
     login_epoch: i64,
+    /// As the table has them.
+    products: Option<String>,
 }
 
 impl Actor {
@@ -24,6 +26,23 @@ impl Actor {
 
     pub fn user(&self) -> &User {
         &self.user
+    }
+
+    /// The products that have been granted, or `None` for all.
+    pub(crate) fn grants(&self) -> Option<Vec<String>> {
+        let listed = self.products.as_deref().filter(|_| !self.user.is_admin)?;
+        Some(serde_json::from_str(listed).unwrap_or_default())
+    }
+
+    pub(crate) fn may_use(&self, product: &str) -> bool {
+        self.grants().is_none_or(|granted| granted.iter().any(|id| id == product))
+    }
+
+    pub(crate) fn ensure_admin(&self) -> Result<()> {
+        self.user
+            .is_admin
+            .then_some(())
+            .ok_or_else(|| ErrorCode::Forbidden.because("Only an administrator may do that."))
     }
 
     pub(crate) fn login_epoch(&self) -> i64 {

@@ -33,10 +33,17 @@ impl Connections {
         }
         server.declaration()?;
         if self.list(actor).await?.iter().filter(|other| other.id != server.id).count() >= MAX_SERVERS {
-            return Err(ErrorCode::TooLarge.because(format!("You have {MAX_SERVERS} servers already. Remove one.")));
+            return Err(
+                ErrorCode::TooLarge.because(format!("You have {MAX_SERVERS} servers already. Remove one."))
+            );
         }
         let query = sqlx::query("REPLACE INTO user_mcp_servers VALUES (?, ?, ?)");
-        query.bind(actor.id()).bind(&server.id).bind(serde_json::to_string(&server)?).execute(&self.db).await?;
+        query
+            .bind(actor.id())
+            .bind(&server.id)
+            .bind(serde_json::to_string(&server)?)
+            .execute(&self.db)
+            .await?;
         Ok(())
     }
 
@@ -52,7 +59,8 @@ impl OwnServer {
         if !["http", "sse"].contains(&&*self.transport) {
             return Err(AppError::invalid("The transport is http or sse."));
         }
-        let mut server: McpServer = serde_json::from_value(json!({"id": self.id, "transport": self.transport, "url": self.url}))?;
+        let mut server: McpServer =
+            serde_json::from_value(json!({"id": self.id, "transport": self.transport, "url": self.url}))?;
         if let Some(name) = &self.token_secret {
             secrets::check_name(name)?;
             server.headers.insert("Authorization".into(), format!("Bearer {SECRET_SCHEME}{name}"));
@@ -60,7 +68,14 @@ impl OwnServer {
         let mut report = Report::default();
         server.check("", &mut report);
         report.finish(Some(server)).map_err(|problems| {
-            AppError::invalid(problems.0.iter().map(|problem| format!("{}: {}", problem.key, problem.message)).collect::<Vec<_>>().join("\n"))
+            AppError::invalid(
+                problems
+                    .0
+                    .iter()
+                    .map(|problem| format!("{}: {}", problem.key, problem.message))
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            )
         })
     }
 }

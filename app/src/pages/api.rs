@@ -27,7 +27,8 @@ pub async fn load_projects(product: String) -> Result<ProjectsData, AppError> {
         Ok(ProjectsData {
             viewer: viewer(&platform, &actor),
             projects: platform.projects.list(&actor, Some(&product)).await?,
-            product: platform.profiles.get(&actor, &product)?.product.clone(),
+            profiles: platform.profiles.choices(&actor, &product).await?,
+            product: platform.profiles.product(&actor, &product)?.info.clone(),
         })
     })
     .await
@@ -41,11 +42,12 @@ pub async fn load_workspace(id: ProjectId) -> Result<WorkspaceData, AppError> {
         let transcript = platform.sessions.transcript(&actor, &project.info.session_id, None, None).await?;
         Ok(WorkspaceData {
             viewer: viewer(&platform, &actor),
-            product: project.profile.product.clone(),
+            product: project.profile.product.info.clone(),
             transcript,
             presentations: platform.presentations.list(&actor, &id).await?,
             status: platform.sessions.status(&actor, &project.info.session_id).await?,
-            commands: project.profile.commands.clone(),
+            commands: project.profile.commands(),
+            upgrade: platform.projects.upgrade_for(&project).await,
             project: project.info,
         })
     })
@@ -59,6 +61,7 @@ pub async fn load_settings() -> Result<SettingsData, AppError> {
             viewer: viewer(&platform, &actor),
             providers: platform.providers.list(&actor).await?,
             usage: platform.sessions.usage_by_project(&actor).await?,
+            may_add_servers: platform.profiles.lets_add_servers(&actor),
             tokens: platform.accounts.tokens(&actor).await?,
         })
     })

@@ -25,6 +25,8 @@ pub struct ProjectsData {
     pub viewer: Viewer,
     pub product: ProductInfo,
     pub projects: Vec<ProjectInfo>,
+    /// The id and the name of each that a new project may have.
+    pub profiles: Vec<(String, String)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,6 +38,8 @@ pub struct WorkspaceData {
     pub presentations: Vec<Presentation>,
     pub status: SessionStatus,
     pub commands: Vec<Command>,
+    /// A newer version of its profile.
+    pub upgrade: Option<u32>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -44,4 +48,5 @@ pub struct SettingsData {
     pub providers: Vec<ProviderStatus>,
     pub usage: Vec<ProjectUsage>,
     pub tokens: Vec<TokenInfo>,
+    pub may_add_servers: bool,
 }

@@ -2,6 +2,8 @@
 
 pub mod api;
 #[cfg(feature = "ssr")]
+mod catalogue;
+#[cfg(feature = "ssr")]
 mod options;
 #[cfg(feature = "ssr")]
 mod own;
@@ -14,6 +16,8 @@ mod source;
 #[cfg(feature = "ssr")]
 mod view;
 
+#[cfg(feature = "ssr")]
+pub(crate) use options::modes;
 use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
 pub use {
@@ -50,6 +54,13 @@ pub struct ProductInfo {
     pub is_singleton: bool,
 }
 
+/// The version of a profile that a project runs on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Binding {
+    pub id: String,
+    pub version: u32,
+}
+
 /// One version of a profile.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ProfileView {
@@ -60,6 +71,10 @@ pub struct ProfileView {
     pub product: String,
     pub built_in: bool,
     pub owner_id: Option<UserId>,
+    /// The id and the name of each that it may run on.
+    pub providers: Vec<(String, String)>,
+    /// Its prompt as words to start one's own from: with its includes, and without the lines that hold the server's values.
+    pub plain_prompt: String,
     #[serde(flatten)]
     pub form: ProfileForm,
 }
@@ -103,7 +118,7 @@ pub struct ChangedLine {
     pub text: String,
 }
 
-/// A product that was left out at the start.
+/// A product whose folder cannot be loaded.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BrokenProduct {
     pub folder: String,

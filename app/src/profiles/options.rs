@@ -1,7 +1,7 @@
 //! The providers that a profile may run on.
 
-use agentworks_agent::{PROVIDERS, Provider};
-use agentworks_manifest::{AgentToolsMode, Need, Runtime};
+use agentworks_agent::{Approvals, PROVIDERS, Provider, Security};
+use agentworks_manifest::{AgentToolsMode, ApprovalsMode, Need, Report, Runtime, SecurityMode, nearest};
 
 #[derive(Clone)]
 pub struct ProviderOption {
@@ -12,61 +12,90 @@ pub struct ProviderOption {
 }
 
 /// The default first. A profile that names no provider gets every one that meets its needs.
-pub(super) fn resolve(runtime: &Runtime) -> Result<Vec<ProviderOption>, String> {
+pub(super) fn resolve(runtime: &Runtime, at: &str, report: &mut Report) -> Vec<ProviderOption> {
     let plain = |provider: &'static Provider| ProviderOption {
         id: provider.id.into(),
         label: provider.name.into(),
         provider,
         model_id: runtime.model_id.clone(),
     };
-    let named = |id: &str| {
+    let mut named = |id: &str, key: String| {
+        let unknown = || {
+            format!("There is no provider named {id}. {}", nearest(id, PROVIDERS.map(|provider| provider.id)))
+        };
         let provider =
-            Provider::named(id).ok_or_else(|| format!("profile.runtime: there is no provider named {id}"))?;
-        shortfall(runtime, provider)
-            .map_or(Ok(provider), |why| Err(format!("profile.runtime: {} {why}", provider.name)))
+            Provider::named(id).ok_or_else(unknown).and_then(|provider| match shortfall(runtime, provider) {
+                Some(why) => Err(format!("{} {why}. Choose another provider.", provider.name)),
+                None => Ok(provider),
+            });
+        provider.map_err(|problem| report.add(&format!("{at}/{key}"), problem)).ok()
     };
-    let mut listed = runtime.provider_options.clone();
-    listed.sort_by_key(|option| (!option.default, runtime.provider.as_ref() != Some(&option.provider)));
+    let mut listed: Vec<_> = runtime.provider_options.iter().cloned().enumerate().collect();
+    listed.sort_by_key(|(_, option)| (!option.default, runtime.provider.as_ref() != Some(&option.provider)));
     match (&runtime.provider, listed.is_empty()) {
-        (None, true) => Ok(PROVIDERS
-            .into_iter()
-            .filter(|provider| shortfall(runtime, provider).is_none())
-            .map(plain)
-            .collect()),
-        (Some(id), true) => Ok(vec![plain(named(id)?)]),
+        (None, true) => {
+            let fitting: Vec<_> = PROVIDERS
+                .into_iter()
+                .filter(|provider| shortfall(runtime, provider).is_none())
+                .map(plain)
+                .collect();
+            report.check(
+                fitting.is_empty(),
+                at,
+                "No provider can do all of this. A terminal needs agent_tools.mode: mcp_only.",
+            );
+            fitting
+        }
+        (Some(id), true) => named(id, "provider".into()).map(plain).into_iter().collect(),
         (_, false) => listed
             .into_iter()
-            .map(|option| {
-                let provider = named(&option.provider)?;
+            .filter_map(|(index, option)| {
+                let provider = named(&option.provider, format!("provider_options/{index}/provider"))?;
                 let label = option.label.unwrap_or_else(|| provider.name.into());
-                Ok(ProviderOption { id: option.id, label, provider, model_id: option.model_id })
+                Some(ProviderOption { id: option.id, label, provider, model_id: option.model_id })
             })
             .collect(),
     }
 }
 
+/// The modes as the providers know them.
+pub(crate) fn modes(runtime: &Runtime) -> (Approvals, Security) {
+    let approvals = match runtime.approvals.mode {
+        ApprovalsMode::ProviderAuto => Approvals::ProviderAuto,
+        ApprovalsMode::Ask => Approvals::Ask,
+        ApprovalsMode::ApproveAll => Approvals::ApproveAll,
+    };
+    let security = match runtime.security.mode {
+        SecurityMode::Verified => Security::Verified,
+        SecurityMode::Isolated => Security::Isolated,
+        SecurityMode::Compatibility => Security::Compatibility,
+    };
+    (approvals, security)
+}
+
 fn shortfall(runtime: &Runtime, provider: &Provider) -> Option<&'static str> {
-    if provider.keeps_own_tools && runtime.agent_tools.mode == AgentToolsMode::McpOnly {
-        Some("has tools of its own that cannot be switched off, which agent_tools.mode: mcp_only forbids")
-    } else if runtime.capabilities.live_input == Need::Required && !provider.steers {
+    if runtime.capabilities.live_input == Need::Required && !provider.steers {
         Some("cannot take a message while it works, which live_input: required needs")
     } else if runtime.needs_terminal() && !provider.has_terminal() {
         Some("has no terminal")
     } else {
-        None
+        let (has_own_tools, (approvals, security)) =
+            (runtime.agent_tools.mode != AgentToolsMode::McpOnly, modes(runtime));
+        provider.refusal(has_own_tools, approvals, security, runtime.needs_terminal())
     }
 }
 
 #[cfg(test)]
 mod tests {
     fn offered(runtime: &str) -> Result<String, String> {
-        let manifest = format!(
-            "{{schema_version: 2, prompt: {{file: p}}, profile: {{id: a, name: A, version: 1, runtime: {{{runtime}}}}}}}"
+        let mut report = Default::default();
+        let options = super::resolve(
+            &serde_yaml::from_str(&format!("{{{runtime}}}")).unwrap(),
+            "/runtime",
+            &mut report,
         );
-        let product =
-            agentworks_manifest::load(|path| Some(if path == "p" { "Hi".into() } else { manifest.clone() }));
-        let options = super::resolve(&product.unwrap().manifest.profile.runtime)?;
-        Ok(options.iter().map(|option| &*option.id).collect::<Vec<_>>().join(" "))
+        let ids = options.iter().map(|option| &*option.id).collect::<Vec<_>>().join(" ");
+        report.finish(Some(ids)).map_err(|problems| problems.to_string())
     }
 
     #[test]
@@ -74,6 +103,7 @@ mod tests {
         assert_eq!(offered("").unwrap(), "claude-code codex pi api gemini");
         assert_eq!(offered("capabilities: {live_input: required}").unwrap(), "claude-code codex pi api");
         assert_eq!(offered("transport: tmux").unwrap(), "claude-code");
+        assert_eq!(offered("agent_tools: {mode: hybrid}").unwrap(), "claude-code codex cursor acp");
         assert_eq!(
             offered("provider_options: [{id: a, provider: pi}, {id: b, provider: api, default: true}]")
                 .unwrap(),
@@ -82,8 +112,16 @@ mod tests {
     }
 
     #[test]
-    fn an_agent_that_keeps_its_own_tools_is_refused_unless_the_profile_allows_them() {
-        assert!(offered("provider: cursor").unwrap_err().contains("Cursor has tools of its own"));
-        assert_eq!(offered("provider: cursor, agent_tools: {mode: hybrid}").unwrap(), "cursor");
+    fn what_a_provider_cannot_enforce_is_refused() {
+        assert!(offered("provider: cursor").unwrap_err().contains("Cursor cannot switch off its own tools"));
+        assert!(
+            offered("provider: pi, agent_tools: {mode: hybrid}")
+                .unwrap_err()
+                .contains("Pi cannot work with tools of its own")
+        );
+        assert!(
+            offered("transport: tmux, agent_tools: {mode: hybrid}").unwrap_err().contains("No provider can")
+        );
+        assert!(offered("provider: codx").unwrap_err().contains("Did you mean codex?"));
     }
 }

@@ -25,7 +25,8 @@ impl ProfileRegistry {
             return Err(AppError::invalid("A profile stays in its product. Make a new one instead."));
         }
         let id = id.map_or_else(random_id, String::from);
-        let mut definition = self.define(&base, form).map_err(|problems| AppError::invalid(problems.join("\n")))?;
+        let mut definition =
+            self.define(&base, form).map_err(|problems| AppError::invalid(problems.join("\n")))?;
         (definition.profile.id, definition.profile.version) = (id.clone(), 1);
         self.record(&base.product.info.id, Some((actor.id(), base.id())), definition).await?;
         self.view(actor, &id, None).await
@@ -46,21 +47,26 @@ impl ProfileRegistry {
 
     async fn own_record(&self, actor: &Actor, id: &str) -> Result<super::registry::Record> {
         self.latest(actor, id).await?;
-        let refusal = || ErrorCode::Forbidden.because("A product's own profile changes only in its folder. Make one of your own from it.");
+        let refusal = || {
+            ErrorCode::Forbidden
+                .because("A product's own profile changes only in its folder. Make one of your own from it.")
+        };
         Some(self.record_of(actor, id).await?).filter(|record| record.owner_id.is_some()).ok_or_else(refusal)
     }
 
     async fn base(&self, actor: &Actor, form: &ProfileForm) -> Result<std::sync::Arc<Profile>> {
-        let mut offered = self.granted(actor).flat_map(|product| &product.profile_ids);
-        let id = offered.find(|id| form.based_on.as_ref().is_none_or(|wanted| wanted == *id)).cloned();
-        drop(offered);
+        let offered: Vec<String> =
+            self.granted(actor).iter().flat_map(|product| product.profile_ids.clone()).collect();
+        let id = offered.into_iter().find(|id| form.based_on.as_ref().is_none_or(|wanted| wanted == id));
         self.latest(actor, &id.ok_or_else(|| AppError::not_found("profile to base it on"))?).await
     }
 
     fn define(&self, base: &Profile, form: ProfileForm) -> Result<Definition, Vec<String>> {
         let (mut definition, mut problems) = (base.definition.clone(), Vec::new());
         let profile = &mut definition.profile;
-        profile.name = words::one_line(&form.name, "name", MAX_NAME_CHARS).map_err(|error| problems.push(error.message)).unwrap_or_default();
+        profile.name = words::one_line(&form.name, "name", MAX_NAME_CHARS)
+            .map_err(|error| problems.push(error.message))
+            .unwrap_or_default();
         if form.system_prompt.trim().is_empty() || form.system_prompt.chars().count() > MAX_PROMPT_CHARS {
             problems.push(format!("The instructions must have 1 to {MAX_PROMPT_CHARS} characters."));
         }
@@ -77,8 +83,11 @@ impl ProfileRegistry {
                 None => refuse("tool", &wanted.id, tools.iter().map(|tool| &*tool.id).collect()),
             }
         }
-        profile.tools.retain(|binding| tools.iter().any(|tool| tool.id == binding.id && enabled.contains(&tool.name)));
-        profile.tool_policy = (!enabled.is_empty()).then_some(ToolPolicy { mode: ToolPolicyMode::Allowlist, enabled });
+        profile
+            .tools
+            .retain(|binding| tools.iter().any(|tool| tool.id == binding.id && enabled.contains(&tool.name)));
+        profile.tool_policy =
+            (!enabled.is_empty()).then_some(ToolPolicy { mode: ToolPolicyMode::Allowlist, enabled });
         for name in form.skills.iter().filter(|name| !profile.skills.contains(name)) {
             refuse("skill", name, profile.skills.iter().map(String::as_str).collect());
         }
@@ -87,16 +96,23 @@ impl ProfileRegistry {
         let RuntimeChoice { provider, model_id } = form.runtime;
         if provider.is_some() || model_id.is_some() {
             let fits = |option: &&super::ProviderOption| {
-                provider.as_deref() == Some(option.provider.id) && (model_id.is_none() || model_id == option.model_id)
+                provider.as_deref() == Some(option.provider.id)
+                    && (model_id.is_none() || model_id == option.model_id)
             };
             match base.options.iter().find(fits) {
                 Some(option) => {
-                    (profile.runtime.provider, profile.runtime.model_id) = (provider.clone(), option.model_id.clone());
+                    (profile.runtime.provider, profile.runtime.model_id) =
+                        (provider.clone(), option.model_id.clone());
                     profile.runtime.provider_options.clear();
                 }
                 None => {
-                    let wanted = [provider, model_id].into_iter().flatten().collect::<Vec<_>>().join(" with ");
-                    refuse("provider", &wanted, base.options.iter().map(|option| option.provider.id).collect());
+                    let wanted =
+                        [provider, model_id].into_iter().flatten().collect::<Vec<_>>().join(" with ");
+                    refuse(
+                        "provider",
+                        &wanted,
+                        base.options.iter().map(|option| option.provider.id).collect(),
+                    );
                 }
             }
         }
@@ -104,10 +120,18 @@ impl ProfileRegistry {
         let mut skills = std::mem::take(&mut definition.instructions.skills);
         skills.retain(|skill| profile.skills.contains(&skill.name));
         let variables = [(OWN_PROMPT.into(), form.system_prompt.replace("\r\n", "\n"))].into();
-        definition.instructions = Instructions { source: TEMPLATE.into(), variables, skills, ..Default::default() };
+        definition.instructions =
+            Instructions { source: TEMPLATE.into(), variables, skills, ..Default::default() };
         let mut report = Report::default();
         ToolGate::new(&self.tools, &definition.profile, "", &mut report);
-        problems.extend(report.finish(Some(())).err().into_iter().flat_map(|found| found.0).map(|problem| problem.message));
+        problems.extend(
+            report
+                .finish(Some(()))
+                .err()
+                .into_iter()
+                .flat_map(|found| found.0)
+                .map(|problem| problem.message),
+        );
         if problems.is_empty() { Ok(definition) } else { Err(problems) }
     }
 }

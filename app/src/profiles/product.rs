@@ -1,15 +1,25 @@
 //! Loads a product, and checks it against what this binary has: tools, providers, panels and icons.
 
-use std::{fs, path::{Path, PathBuf}};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
-use agentworks_manifest::{self as manifest, ChatDefinitions, ChatPolicy, Definition, Manifest, Problems, Report, nearest};
+use agentworks_manifest::{
+    self as manifest, ChatDefinitions, ChatPolicy, Definition, Dependencies, Manifest, Problems, Report,
+    nearest,
+};
 use agentworks_sandbox::{Folder, ProjectPath};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use icondata_core::Icon;
 use icondata_lu::*;
+use tempfile::TempDir;
 
 use super::{BuiltInProduct, ProductInfo, options, source::Source};
-use crate::{Result, tools::{ToolGate, ToolRegistry}};
+use crate::{
+    Result,
+    tools::{ToolGate, ToolRegistry},
+};
 
 const MAX_FAVICON_BYTES: usize = 32_000;
 #[rustfmt::skip]
@@ -27,7 +37,7 @@ pub struct Product {
     /// The first is the one that a new project gets, and has the product's id.
     pub profile_ids: Vec<String>,
     /// Its library folders, unpacked.
-    pub library: PathBuf,
+    pub library: TempDir,
     /// `None` for one that is built in.
     pub folder: Option<PathBuf>,
     pub chat: Option<ChatDefinitions>,
@@ -36,18 +46,24 @@ pub struct Product {
 
 impl Product {
     pub fn open_library_file(&self, path: &ProjectPath) -> Result<fs::File> {
-        Ok(Folder::open(&self.library)?.open_file(path)?)
+        Ok(Folder::open(self.library.path())?.open_file(path)?)
     }
 
-    /// Unpacks its library under `library_root`. `taken` are the ids of other products' profiles.
-    pub(super) fn load(source: &Source, tools: &ToolRegistry, taken: &[String], library_root: &Path) -> Result<(Self, Vec<Definition>), String> {
-        let manifest::Product { manifest, profiles, chat } = read(source, tools, taken).map_err(|problems| problems.to_string())?;
+    /// Unpacks its library under `scratch`. `taken` are the ids of other products' profiles.
+    pub(super) fn load(
+        source: &Source,
+        tools: &ToolRegistry,
+        taken: &[String],
+        scratch: &Path,
+    ) -> Result<(Self, Vec<Definition>), String> {
+        let manifest::Product { manifest, profiles, chat } =
+            read(source, tools, taken).map_err(|problems| problems.to_string())?;
         let Manifest { profile, branding, workspace, chat_policy, .. } = manifest;
-        let library = library_root.join(&profile.id);
-        fs::create_dir_all(&library).map_err(|error| error.to_string())?;
+        let library = TempDir::new_in(scratch).map_err(|error| error.to_string())?;
         for name in profiles.iter().flat_map(|definition| &definition.profile.runtime.workspace.library) {
-            if !library.join(name).exists() {
-                source.unpack(name, &library.join(name)).map_err(|error| format!("{name} cannot be read: {error}"))?;
+            let target = library.path().join(name);
+            if !target.exists() {
+                source.unpack(name, &target).map_err(|error| format!("{name} cannot be read: {error}"))?;
             }
         }
         let info = ProductInfo {
@@ -55,23 +71,32 @@ impl Product {
             id: profile.id,
             name: profile.name,
             accent: branding.accent,
-            icon: ICONS.iter().find(|(name, _)| branding.icon.as_deref() == Some(name)).map(|(_, icon)| icon.data.into()),
+            icon: ICONS
+                .iter()
+                .find(|(name, _)| branding.icon.as_deref() == Some(name))
+                .map(|(_, icon)| icon.data.into()),
             favicon: branding.favicon.and_then(|path| favicon(source, &path)),
             tagline: branding.tagline,
             placeholder: branding.placeholder,
             panels: workspace.panels,
         };
         let profile_ids = profiles.iter().map(|definition| definition.profile.id.clone()).collect();
-        Ok((Self { info, profile_ids, library, folder: source.folder(), chat, policy: chat_policy }, profiles))
+        Ok((
+            Self { info, profile_ids, library, folder: source.folder(), chat, policy: chat_policy },
+            profiles,
+        ))
     }
 }
 
 /// Checks a product's folder as `serve` would, and returns its id.
 pub fn validate_folder(folder: &Path, built_in: Vec<BuiltInProduct>) -> Result<String, Problems> {
     let tools = ToolRegistry::with(&built_in);
-    let ids = |product| read(&Source::BuiltIn(product), &tools, &[]).into_iter().flat_map(|product| product.profiles);
-    let taken: Vec<String> = built_in.into_iter().flat_map(ids).map(|definition| definition.profile.id).collect();
-    read(&Source::Folder(folder.into()), &tools, &taken).map(|product| product.manifest.profile.id)
+    let ids = |product| {
+        read(&Source::BuiltIn(product), &tools, &[]).into_iter().flat_map(|product| product.profiles)
+    };
+    let taken: Vec<String> =
+        built_in.into_iter().flat_map(ids).map(|definition| definition.profile.id).collect();
+    read(&Source::at(folder.into()), &tools, &taken).map(|product| product.manifest.profile.id)
 }
 
 fn read(source: &Source, tools: &ToolRegistry, taken: &[String]) -> Result<manifest::Product, Problems> {
@@ -80,23 +105,57 @@ fn read(source: &Source, tools: &ToolRegistry, taken: &[String]) -> Result<manif
 
 fn check(manifest: &Manifest, source: &Source, tools: &ToolRegistry, taken: &[String], report: &mut Report) {
     for (at, profile) in manifest.all_profiles() {
-        report.check(taken.contains(&profile.id), &format!("{at}/id"), "Another product has a profile of this id. Choose a new one.");
+        report.check(
+            taken.contains(&profile.id),
+            &format!("{at}/id"),
+            "Another product has a profile of this id. Choose a new one.",
+        );
         ToolGate::new(tools, profile, &at, report);
         options::resolve(&profile.runtime, &format!("{at}/runtime"), report);
         for (index, name) in profile.runtime.workspace.library.iter().enumerate() {
-            report.check(!source.has_folder(name), &format!("{at}/runtime/workspace/library/{index}"), "Create this folder beside product.yaml.");
+            report.check(
+                !source.has_folder(name),
+                &format!("{at}/runtime/workspace/library/{index}"),
+                "Create this folder beside product.yaml.",
+            );
         }
     }
+    let Dependencies { cli, mcp_servers, .. } = &manifest.dependencies;
+    let runs_programs = manifest
+        .all_profiles()
+        .any(|(_, profile)| profile.allowed_tools().iter().any(|name| name == "run_program"));
+    for (index, cli) in cli.iter().enumerate() {
+        let is_server =
+            mcp_servers.iter().any(|server| server.command.as_ref() == Some(&cli.execution.binary));
+        let at = format!("/dependencies/cli/{index}");
+        report.check(
+            !runs_programs && !is_server,
+            &at,
+            "Nothing runs it. Add run_program to tool_policy.enabled.",
+        );
+    }
     let surface = source.surface();
-    for (index, id) in manifest.workspace.panels.iter().enumerate().filter(|(_, id)| surface.panel(id).is_none()) {
+    for (index, id) in
+        manifest.workspace.panels.iter().enumerate().filter(|(_, id)| surface.panel(id).is_none())
+    {
         let fix = nearest(id, surface.all_panels().map(|panel| panel.id));
         report.add(&format!("/workspace/panels/{index}"), format!("There is no panel named {id}. {fix}"));
     }
-    if let Some(icon) = manifest.branding.icon.as_ref().filter(|icon| ICONS.iter().all(|(name, _)| name != icon)) {
-        report.add("/branding/icon", format!("There is no icon named {icon}. {}", nearest(icon, ICONS.map(|(name, _)| name))));
+    if let Some(icon) =
+        manifest.branding.icon.as_ref().filter(|icon| ICONS.iter().all(|(name, _)| name != icon))
+    {
+        report.add(
+            "/branding/icon",
+            format!("There is no icon named {icon}. {}", nearest(icon, ICONS.map(|(name, _)| name))),
+        );
     }
-    let lacks_favicon = manifest.branding.favicon.as_ref().is_some_and(|path| favicon(source, path).is_none());
-    report.check(lacks_favicon, "/branding/favicon", "Name an SVG or PNG file of up to 32 kB in the product's folder.");
+    let lacks_favicon =
+        manifest.branding.favicon.as_ref().is_some_and(|path| favicon(source, path).is_none());
+    report.check(
+        lacks_favicon,
+        "/branding/favicon",
+        "Name an SVG or PNG file of up to 32 kB in the product's folder.",
+    );
 }
 
 fn favicon(source: &Source, path: &str) -> Option<String> {

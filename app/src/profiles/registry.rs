@@ -2,17 +2,21 @@
 
 use std::{
     collections::HashMap,
-    fs,
-    path::{Path, PathBuf},
+    path::PathBuf,
     sync::{Arc, Mutex, PoisonError},
 };
 
-use agentworks_manifest::{Definition, FILE, Report, Runtime};
+use agentworks_manifest::{
+    ChatMode, Definition, McpServer, Origin, Power, Report, Runtime, SecretDeclaration,
+};
 use sqlx::SqlitePool;
 
-use super::{BrokenProduct, BuiltInProduct, ProductInfo, ProviderOption, options, product::Product, source::Source};
+use super::{
+    BrokenProduct, BuiltInProduct, ProductInfo, ProviderOption, catalogue::Catalogue, options,
+    product::Product,
+};
 use crate::{
-    AppError, ErrorCode, Result, UserId,
+    AppError, Result, Store, UserId,
     accounts::Actor,
     store::now,
     tools::{ToolGate, ToolRegistry},
@@ -39,6 +43,33 @@ impl Profile {
     pub fn runtime(&self) -> &Runtime {
         &self.definition.profile.runtime
     }
+
+    pub fn servers(&self) -> impl Iterator<Item = &McpServer> {
+        let declared = self.definition.dependencies.mcp_servers.iter();
+        declared.filter(|server| server.enabled && self.definition.profile.allows_server(&server.id))
+    }
+
+    /// Those that it declares, and those that its MCP servers need.
+    pub fn wanted_secrets(&self) -> Vec<SecretDeclaration> {
+        let mut wanted = self.definition.profile.secrets.clone();
+        for (server, name) in
+            self.servers().flat_map(|server| server.secret_names().map(move |name| (server, name)))
+        {
+            match wanted.iter_mut().find(|known| known.name == name) {
+                Some(known) => known.required = true,
+                None => {
+                    let description = Some(format!("For the connection to {}.", server.id));
+                    wanted.push(SecretDeclaration {
+                        name: name.into(),
+                        description,
+                        group: None,
+                        required: true,
+                    });
+                }
+            }
+        }
+        wanted
+    }
 }
 
 #[derive(sqlx::FromRow)]
@@ -53,47 +84,55 @@ pub(super) struct Record {
 pub struct ProfileRegistry {
     pub(super) db: SqlitePool,
     pub(super) tools: ToolRegistry,
-    products: Vec<Arc<Product>>,
-    broken: Vec<BrokenProduct>,
+    pub(super) catalogue: Catalogue,
+    pub(super) scratch: PathBuf,
     resolved: Mutex<HashMap<(String, u32), Arc<Profile>>>,
 }
 
 impl ProfileRegistry {
-    /// Adds a product for each folder in `products_dir`; one that is broken is reported and left out. A profile
-    /// that has changed since the last start gets a new version.
-    pub async fn open(db: SqlitePool, built_in: Vec<BuiltInProduct>, products_dir: Option<&Path>, library_root: &Path) -> Result<Self> {
-        let tools = ToolRegistry::with(&built_in);
-        let mut registry = Self { db, tools, products: Vec::new(), broken: Vec::new(), resolved: Mutex::default() };
-        let folders = products_dir.map(product_folders).transpose()?.unwrap_or_default();
-        for source in built_in.into_iter().map(Source::BuiltIn).chain(folders.into_iter().map(Source::Folder)) {
-            let taken: Vec<String> = registry.products.iter().flat_map(|product| product.profile_ids.clone()).collect();
-            match (Product::load(&source, &registry.tools, &taken, library_root), source.folder()) {
-                (Ok((product, definitions)), _) => {
-                    for definition in definitions {
-                        registry.record(&product.info.id, None, definition).await?;
-                    }
-                    registry.products.push(Arc::new(product));
-                }
-                (Err(problems), Some(folder)) => {
-                    tracing::error!("The product in {} is left out:\n{problems}", folder.display());
-                    registry.broken.push(BrokenProduct { folder: folder.display().to_string(), problems });
-                }
-                (Err(problems), None) => return Err(ErrorCode::Invalid.because(problems)),
-            }
+    /// Each folder in `products_dir` is a product too.
+    pub async fn open(
+        store: &Store,
+        built_in: Vec<BuiltInProduct>,
+        products_dir: Option<PathBuf>,
+    ) -> Result<Self> {
+        let (tools, catalogue) = (ToolRegistry::with(&built_in), Catalogue::of(products_dir)?);
+        let registry = Self {
+            db: store.db.clone(),
+            tools,
+            catalogue,
+            scratch: store.scratch_dir(),
+            resolved: Mutex::default(),
+        };
+        for product in built_in {
+            registry.add_built_in(product).await?;
         }
-        Ok(registry)
+        registry.refresh().await.map(|()| registry)
     }
 
     pub fn products(&self, actor: &Actor) -> Vec<ProductInfo> {
-        self.granted(actor).map(|product| product.info.clone()).collect()
+        self.granted(actor).iter().map(|product| product.info.clone()).collect()
     }
 
     pub fn product(&self, actor: &Actor, id: &str) -> Result<Arc<Product>> {
-        self.granted(actor).find(|product| product.info.id == id).cloned().ok_or_else(|| AppError::not_found("product"))
+        self.granted(actor)
+            .into_iter()
+            .find(|product| product.info.id == id)
+            .ok_or_else(|| AppError::not_found("product"))
     }
 
-    pub fn broken(&self, actor: &Actor) -> Result<Vec<BrokenProduct>> {
-        actor.ensure_admin().map(|()| self.broken.clone())
+    pub async fn broken(&self, actor: &Actor) -> Result<Vec<BrokenProduct>> {
+        actor.ensure_admin()?;
+        Ok(self.catalogue.broken().await)
+    }
+
+    /// Whether any of the actor's products would use MCP servers of their own.
+    pub fn lets_add_servers(&self, actor: &Actor) -> bool {
+        let (products, modes) = (self.granted(actor), [ChatMode::Builder, ChatMode::Run]);
+        let mut policies = products.iter().filter_map(|product| product.policy.as_ref());
+        policies.any(|policy| {
+            modes.iter().any(|mode| policy.grants(Power::McpManagement, *mode, Origin::Interactive, false))
+        })
     }
 
     /// The version that a new project gets.
@@ -108,8 +147,15 @@ impl ProfileRegistry {
     /// Any version, also of a profile that has been deleted or has left its product.
     pub async fn version(&self, actor: &Actor, id: &str, version: u32) -> Result<Arc<Profile>> {
         let product = self.product(actor, &self.record_of(actor, id).await?.product)?;
+        self.pinned(product, id, version).await
+    }
+
+    /// For a project, whose row is the proof that its owner may use the profile.
+    pub(crate) async fn pinned(&self, product: Arc<Product>, id: &str, version: u32) -> Result<Arc<Profile>> {
         let resolved = || self.resolved.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(profile) = resolved().get(&(id.into(), version)) {
+        if let Some(profile) =
+            resolved().get(&(id.into(), version)).filter(|known| Arc::ptr_eq(&known.product, &product))
+        {
             return Ok(profile.clone());
         }
         let definition = self.definition(id, version).await?.ok_or_else(|| AppError::not_found("version"))?;
@@ -122,30 +168,44 @@ impl ProfileRegistry {
         Ok(profile)
     }
 
-    pub(super) fn granted(&self, actor: &Actor) -> impl Iterator<Item = &Arc<Product>> {
-        self.products.iter().filter(move |product| actor.may_use(&product.info.id))
+    pub(super) fn granted(&self, actor: &Actor) -> Vec<Arc<Product>> {
+        self.catalogue.products().into_iter().filter(|product| actor.may_use(&product.info.id)).collect()
     }
 
     pub(super) fn is_offered(&self, actor: &Actor, record: &Record) -> bool {
-        let has = |product: Arc<Product>| record.owner_id.is_some() || product.profile_ids.contains(&record.id);
+        let has =
+            |product: Arc<Product>| record.owner_id.is_some() || product.profile_ids.contains(&record.id);
         !record.deleted && self.product(actor, &record.product).is_ok_and(has)
     }
 
     /// Another user's profile does not exist, as far as the caller can tell.
     pub(super) async fn record_of(&self, actor: &Actor, id: &str) -> Result<Record> {
-        let query = sqlx::query_as("SELECT * FROM profiles WHERE id = ? AND (owner_id IS NULL OR owner_id = ?)");
-        query.bind(id).bind(actor.id()).fetch_optional(&self.db).await?.ok_or_else(|| AppError::not_found("profile"))
+        let query =
+            sqlx::query_as("SELECT * FROM profiles WHERE id = ? AND (owner_id IS NULL OR owner_id = ?)");
+        query
+            .bind(id)
+            .bind(actor.id())
+            .fetch_optional(&self.db)
+            .await?
+            .ok_or_else(|| AppError::not_found("profile"))
     }
 
     pub(super) async fn versions(&self, id: &str) -> Result<Vec<u32>> {
-        let query = sqlx::query_scalar("SELECT version FROM profile_versions WHERE profile_id = ? ORDER BY version");
+        let query =
+            sqlx::query_scalar("SELECT version FROM profile_versions WHERE profile_id = ? ORDER BY version");
         Ok(query.bind(id).fetch_all(&self.db).await?)
     }
 
     /// Stores `definition` as the next version, unless it is the latest already. `owner` comes with the
     /// profile that theirs is based on.
-    pub(super) async fn record(&self, product: &str, owner: Option<(&UserId, &str)>, mut definition: Definition) -> Result<()> {
-        let (id, declared, (owner_id, based_on)) = (definition.profile.id.clone(), definition.profile.version, owner.unzip());
+    pub(super) async fn record(
+        &self,
+        product: &str,
+        owner: Option<(&UserId, &str)>,
+        mut definition: Definition,
+    ) -> Result<()> {
+        let (id, declared, (owner_id, based_on)) =
+            (definition.profile.id.clone(), definition.profile.version, owner.unzip());
         let mut transaction = self.db.begin_with("BEGIN IMMEDIATE").await?;
         sqlx::query(
             "INSERT INTO profiles (id, product, owner_id, based_on) VALUES (?, ?, ?, ?)
@@ -157,7 +217,9 @@ impl ProfileRegistry {
         .bind(based_on)
         .execute(&mut *transaction)
         .await?;
-        let query = sqlx::query_scalar("SELECT definition FROM profile_versions WHERE profile_id = ? ORDER BY version DESC LIMIT 1");
+        let query = sqlx::query_scalar(
+            "SELECT definition FROM profile_versions WHERE profile_id = ? ORDER BY version DESC LIMIT 1",
+        );
         let latest: Option<String> = query.bind(&id).fetch_optional(&mut *transaction).await?;
         let latest: Option<Definition> = latest.as_deref().map(serde_json::from_str).transpose()?;
         let number = latest.as_ref().map_or(0, |latest| latest.profile.version);
@@ -177,21 +239,10 @@ impl ProfileRegistry {
 
     /// The first from `version` on: a project from before versions were kept names one that never was.
     async fn definition(&self, id: &str, version: u32) -> Result<Option<Definition>> {
-        let query = sqlx::query_scalar("SELECT definition FROM profile_versions WHERE profile_id = ? AND version >= ? ORDER BY version LIMIT 1");
+        let query = sqlx::query_scalar(
+            "SELECT definition FROM profile_versions WHERE profile_id = ? AND version >= ? ORDER BY version LIMIT 1",
+        );
         let text: Option<String> = query.bind(id).bind(version).fetch_optional(&self.db).await?;
         Ok(text.as_deref().map(serde_json::from_str).transpose()?)
     }
-}
-
-/// The folder itself if it is a product, or else those in it.
-fn product_folders(products_dir: &Path) -> Result<Vec<PathBuf>> {
-    let unreadable = |error| AppError::invalid(format!("{} cannot be read: {error}", products_dir.display()));
-    let products_dir = fs::canonicalize(products_dir).map_err(unreadable)?;
-    if products_dir.join(FILE).exists() {
-        return Ok(vec![products_dir]);
-    }
-    let entries = fs::read_dir(&products_dir).map_err(unreadable)?.flatten().map(|entry| entry.path());
-    let mut folders: Vec<PathBuf> = entries.filter(|folder| folder.join(FILE).exists()).collect();
-    folders.sort();
-    Ok(folders)
 }

@@ -8,8 +8,9 @@ use crate::request::as_actor;
 use crate::{AppError, ProjectId};
 
 #[server(prefix = "/api/ui", endpoint = "create_project", input = Json)]
-pub async fn create_project(product: String, title: String) -> Result<ProjectInfo, AppError> {
-    as_actor(|platform, actor| async move { platform.projects.create(&actor, &product, &title).await }).await
+pub async fn create_project(profile: String, title: String) -> Result<ProjectInfo, AppError> {
+    as_actor(|platform, actor| async move { platform.projects.instantiate(&actor, &profile, &title).await })
+        .await
 }
 
 #[server(prefix = "/api/ui", endpoint = "rename_project", input = Json)]
@@ -20,6 +21,12 @@ pub async fn rename_project(id: ProjectId, title: String) -> Result<ProjectInfo,
 #[server(prefix = "/api/ui", endpoint = "set_project_archived", input = Json)]
 pub async fn set_project_archived(id: ProjectId, archived: bool) -> Result<ProjectInfo, AppError> {
     as_actor(|platform, actor| async move { platform.sessions.set_archived(&actor, &id, archived).await })
+        .await
+}
+
+#[server(prefix = "/api/ui", endpoint = "upgrade_project", input = Json)]
+pub async fn upgrade_project(id: ProjectId, version: u32) -> Result<ProjectInfo, AppError> {
+    as_actor(|platform, actor| async move { platform.sessions.upgrade(&actor, &id, Some(version)).await })
         .await
 }
 

@@ -7,14 +7,12 @@ use std::{
     io::{Read, Seek, SeekFrom},
 };
 
-use agentworks_sandbox::{Folder, PendingFile, ProjectPath, Sandbox};
+use agentworks_sandbox::{Folder, PendingFile, ProjectPath};
 
 use super::{FileEntry, Project};
 use crate::{AppError, ErrorCode, Result, blocking, words};
 
 pub(super) const FOLDERS: [&str; 4] = ["uploads", "work", "outputs", "db"];
-/// The folders that an agent can read and not change.
-pub const READ_ONLY_FOLDERS: [&str; 2] = ["uploads", "db"];
 const PREVIEW_BYTES: u64 = 200_000;
 const MAX_DESCRIBED: usize = 80;
 
@@ -24,32 +22,22 @@ pub enum Writer {
     Agent,
 }
 
-impl Writer {
-    pub fn may_change(self, path: &ProjectPath) -> Result<()> {
-        let refusal = if path.is_under("db") {
-            "db/ is managed by the server and cannot be changed as files."
-        } else if path.is_under("uploads") && self == Self::Agent {
-            "uploads/ is read-only. Write in work/ or outputs/."
-        } else if FOLDERS.contains(&path.as_str()) {
-            "A project's standard folders cannot be replaced or removed."
-        } else {
-            return Ok(());
+impl Project {
+    pub fn may_change(&self, writer: Writer, path: &ProjectPath) -> Result<()> {
+        let read_only = self.read_only_folders().into_iter().find(|name| path.is_under(name));
+        let refusal = match read_only {
+            Some(name) if self.managed_folders().contains(&name) => {
+                format!("{name}/ is managed by the server and cannot be changed as files.")
+            }
+            Some(name) if writer == Writer::Agent => {
+                format!("{name}/ is read-only. Write in another folder.")
+            }
+            _ if FOLDERS.contains(&path.as_str()) || read_only == Some(path.as_str()) => {
+                "A project's standard folders cannot be replaced or removed.".into()
+            }
+            _ => return Ok(()),
         };
         Err(ErrorCode::Forbidden.because(refusal))
-    }
-}
-
-impl Project {
-    /// Gives `sandbox` the project, as an agent may use it, and the product's library.
-    pub(crate) fn show_to(&self, sandbox: Sandbox) -> Sandbox {
-        let workspace = self.workspace();
-        let sandbox = sandbox
-            .writable(&workspace, "/project")
-            .read_only(&self.profile.library, "/library")
-            .working_dir("/project");
-        let protect =
-            |sandbox: Sandbox, name| sandbox.read_only(workspace.join(name), format!("/project/{name}"));
-        READ_ONLY_FOLDERS.into_iter().fold(sandbox, protect)
     }
 
     pub async fn open_file(&self, path: &ProjectPath) -> Result<File> {
@@ -136,7 +124,7 @@ impl Project {
 
     fn changeable(&self, writer: Writer, path: &ProjectPath) -> Result<ProjectPath> {
         self.ensure_active()?;
-        writer.may_change(path).map(|()| path.clone())
+        self.may_change(writer, path).map(|()| path.clone())
     }
 
     async fn in_folder<T: Send + 'static>(

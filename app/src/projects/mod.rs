@@ -6,17 +6,17 @@ mod evidence;
 #[cfg(feature = "ssr")]
 mod files;
 #[cfg(feature = "ssr")]
+mod project;
+#[cfg(feature = "ssr")]
 mod service;
+#[cfg(feature = "ssr")]
+mod showing;
 
 use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
-pub use {
-    evidence::Snapshot,
-    files::{READ_ONLY_FOLDERS, Writer},
-    service::{Project, Projects},
-};
+pub use {evidence::Snapshot, files::Writer, project::Project, service::Projects};
 
-use crate::{AppError, ErrorCode, ProjectId, SessionId, words};
+use crate::{AppError, ErrorCode, ProjectId, SessionId, profiles::Binding, words};
 
 pub const MAX_FILE_BYTES: u64 = 5_000_000_000;
 pub const MAX_TITLE_CHARS: usize = 120;
@@ -31,6 +31,7 @@ pub struct ProjectInfo {
     pub id: ProjectId,
     pub session_id: SessionId,
     pub product: String,
+    pub agent_profile: Binding,
     pub title: String,
     pub archived: bool,
     pub thumbnail_url: Option<String>,

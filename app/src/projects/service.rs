@@ -1,92 +1,29 @@
 //! Creates, finds and lists projects. This is the one place that decides who may open one.
 
-use std::{fs, path::PathBuf, sync::Arc};
+use std::{fs, sync::Arc};
 
-use agentworks_sql::Table;
+use agentworks_manifest::ChatMode;
 
-use super::{MAX_TITLE_CHARS, ProjectInfo, files::FOLDERS};
+use super::{MAX_TITLE_CHARS, Project, ProjectInfo, files::FOLDERS};
 use crate::{
-    AppError, ErrorCode, ProjectId, Result, SessionId, Sha256, Store, UserId,
+    AppError, ProjectId, Result, SessionId, Sha256, Store,
     accounts::Actor,
     blocking,
     ids::random_id,
     paths,
     presentations::create_table,
-    profiles::{Profile, ProfileRegistry},
+    profiles::{Binding, Profile, ProfileRegistry},
     store::{ago, now},
     words,
 };
-
-/// A project that an actor has been allowed to open. Holding one is the proof of access.
-#[derive(Clone)]
-pub struct Project {
-    pub info: ProjectInfo,
-    pub profile: Arc<Profile>,
-    pub(crate) actor: Actor,
-    pub(super) store: Store,
-}
-
-impl Project {
-    /// The folder that the agent works in.
-    pub fn workspace(&self) -> PathBuf {
-        self.store.project_dir(&self.info.id).join("workspace")
-    }
-
-    /// The checkpoints of the workspace, out of the agent's reach.
-    pub(crate) fn history_dir(&self) -> PathBuf {
-        self.store.project_dir(&self.info.id).join("history")
-    }
-
-    pub fn scratch_dir(&self) -> PathBuf {
-        self.store.scratch_dir()
-    }
-
-    pub fn cache_dir(&self) -> PathBuf {
-        Store::cache_dir(self.store.root())
-    }
-
-    /// Who opened it.
-    pub fn user(&self) -> &UserId {
-        self.actor.id()
-    }
-
-    pub(crate) fn database(&self) -> PathBuf {
-        self.workspace().join("db/db.sqlite")
-    }
-
-    pub async fn query(&self, sql: String) -> Result<Table> {
-        let file = self.database();
-        blocking(move || Ok(agentworks_sql::query(&file, &sql)?)).await
-    }
-
-    pub(crate) async fn mutate(&self, sql: String) -> Result<u64> {
-        let file = self.database();
-        blocking(move || Ok(agentworks_sql::mutate(&file, &sql)?)).await
-    }
-
-    pub(crate) fn ensure_active(&self) -> Result<()> {
-        if self.info.archived {
-            return Err(ErrorCode::Conflict.because("This project is archived. Restore it to carry on."));
-        }
-        Ok(())
-    }
-
-    /// Moves the project to the front of the grid, with a new picture if one is given.
-    pub(crate) async fn touch(&self, thumbnail: Option<&Sha256>) -> Result<()> {
-        sqlx::query("UPDATE projects SET updated_at = ?, thumbnail_sha256 = coalesce(?, thumbnail_sha256) WHERE id = ?")
-            .bind(now())
-            .bind(thumbnail)
-            .bind(&self.info.id)
-            .execute(&self.store.db)
-            .await?;
-        Ok(())
-    }
-}
 
 #[derive(sqlx::FromRow)]
 struct Row {
     id: ProjectId,
     product: String,
+    profile_id: String,
+    profile_version: u32,
+    chat_mode: String,
     title: String,
     thumbnail_sha256: Option<Sha256>,
     archived: bool,
@@ -94,11 +31,23 @@ struct Row {
 }
 
 impl From<Row> for ProjectInfo {
-    fn from(Row { id, product, title, thumbnail_sha256, archived, updated_at }: Row) -> Self {
+    fn from(row: Row) -> Self {
+        let Row {
+            id,
+            product,
+            profile_id,
+            profile_version,
+            title,
+            thumbnail_sha256,
+            archived,
+            updated_at,
+            ..
+        } = row;
         Self {
             session_id: SessionId::of_project(&product, &id),
             thumbnail_url: thumbnail_sha256.map(|hash| paths::snapshot(&id, &hash, "poster.jpg")),
             updated: ago(&updated_at),
+            agent_profile: Binding { id: profile_id, version: profile_version },
             id,
             product,
             title,
@@ -111,20 +60,46 @@ impl From<Row> for ProjectInfo {
 pub struct Projects {
     store: Store,
     profiles: Arc<ProfileRegistry>,
+    singletons: tokio::sync::Mutex<()>,
 }
 
 impl Projects {
     pub fn new(store: Store, profiles: Arc<ProfileRegistry>) -> Self {
-        Self { store, profiles }
+        Self { store, profiles, singletons: Default::default() }
     }
 
+    /// With the product's first profile.
     pub async fn create(&self, actor: &Actor, product: &str, title: &str) -> Result<ProjectInfo> {
-        let profile = self.profiles.get(actor, product)?;
-        let title = words::one_line(title, "title", MAX_TITLE_CHARS)?;
-        let (id, updated_at) = (ProjectId(random_id()), now());
-        let row =
-            Row { id, product: product.into(), title, thumbnail_sha256: None, archived: false, updated_at };
-        let project = Project { info: row.into(), profile, actor: actor.clone(), store: self.store.clone() };
+        self.profiles.product(actor, product)?;
+        self.instantiate(actor, product, title).await
+    }
+
+    /// Makes a project that is pinned to the profile's latest version. A singleton gives the one that there is.
+    pub async fn instantiate(&self, actor: &Actor, profile: &str, title: &str) -> Result<ProjectInfo> {
+        let profile = self.profiles.latest(actor, profile).await?;
+        let _one_at_a_time = match profile.definition.profile.is_singleton() {
+            true => {
+                let guard = self.singletons.lock().await;
+                let mut all = self.list(actor, None).await?.into_iter();
+                if let Some(existing) = all.find(|project| project.agent_profile.id == profile.id()) {
+                    return Ok(existing);
+                }
+                Some(guard)
+            }
+            false => None,
+        };
+        let row = Row {
+            id: ProjectId(random_id()),
+            product: profile.product.info.id.clone(),
+            profile_id: profile.id().into(),
+            profile_version: profile.version(),
+            chat_mode: String::new(),
+            title: words::one_line(title, "title", MAX_TITLE_CHARS)?,
+            thumbnail_sha256: None,
+            archived: false,
+            updated_at: now(),
+        };
+        let project = self.project(actor, row, profile);
 
         // The folder comes first: a folder with no row is harmless, and a row with no folder is not.
         let new = project.clone();
@@ -135,18 +110,19 @@ impl Projects {
         })
         .await?;
 
-        let Project { info, profile, .. } = project;
+        let info = project.info;
         let mut transaction = self.store.db.begin().await?;
         sqlx::query(
-            "INSERT INTO projects (id, owner_id, product, profile_version, title, created_at, updated_at)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)",
+            "INSERT INTO projects (id, owner_id, product, profile_version, title, created_at, updated_at, profile_id)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?7)",
         )
         .bind(&info.id)
         .bind(actor.id())
-        .bind(product)
-        .bind(profile.version)
+        .bind(&info.product)
+        .bind(info.agent_profile.version)
         .bind(&info.title)
         .bind(&info.updated_at)
+        .bind(&info.agent_profile.id)
         .execute(&mut *transaction)
         .await?;
         sqlx::query("INSERT INTO conversations (id, project_id, provider_handle) VALUES (?, ?, ?)")
@@ -161,7 +137,7 @@ impl Projects {
 
     /// The actor's projects, archived ones included, the latest first.
     pub async fn list(&self, actor: &Actor, product: Option<&str>) -> Result<Vec<ProjectInfo>> {
-        product.map(|product| self.profiles.get(actor, product)).transpose()?;
+        product.map(|product| self.profiles.product(actor, product)).transpose()?;
         let rows: Vec<Row> = sqlx::query_as(
             "SELECT * FROM projects WHERE owner_id = ? AND product = coalesce(?, product) ORDER BY updated_at DESC",
         )
@@ -169,7 +145,9 @@ impl Projects {
         .bind(product)
         .fetch_all(&self.store.db)
         .await?;
-        Ok(rows.into_iter().map(ProjectInfo::from).collect())
+        let products = self.profiles.products(actor);
+        let has_product = |row: &Row| products.iter().any(|product| product.id == row.product);
+        Ok(rows.into_iter().filter(has_product).map(ProjectInfo::from).collect())
     }
 
     /// Another user's project does not exist, as far as the caller can tell.
@@ -178,8 +156,52 @@ impl Projects {
             sqlx::query_as("SELECT * FROM projects WHERE id = ? AND owner_id = ?").bind(id).bind(actor.id());
         let row: Row =
             query.fetch_optional(&self.store.db).await?.ok_or_else(|| AppError::not_found("project"))?;
-        let profile = self.profiles.get(actor, &row.product)?;
-        Ok(Project { info: row.into(), profile, actor: actor.clone(), store: self.store.clone() })
+        let product = self.profiles.product(actor, &row.product)?;
+        let profile = self.profiles.pinned(product, &row.profile_id, row.profile_version).await?;
+        Ok(self.project(actor, row, profile))
+    }
+
+    pub async fn open_any(&self, actor: &Actor, id: Option<ProjectId>) -> Result<Option<Project>> {
+        match id {
+            Some(id) => self.open(actor, &id).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// The latest version of its profile, if that is not the one that it has.
+    pub async fn upgrade_for(&self, project: &Project) -> Option<u32> {
+        let latest = self.profiles.latest(&project.actor, project.profile.id()).await.ok()?;
+        let is_newer =
+            latest.version() > project.profile.version() && latest.product.info.id == project.info.product;
+        is_newer.then(|| latest.version())
+    }
+
+    /// Moves it to any version of its profile, or to the latest.
+    pub(crate) async fn pin(&self, project: &Project, version: Option<u32>) -> Result<ProjectInfo> {
+        let version = match version {
+            Some(version) => {
+                self.profiles.view(&project.actor, project.profile.id(), Some(version)).await?.version
+            }
+            None => self.upgrade_for(project).await.unwrap_or(project.profile.version()),
+        };
+        let query = sqlx::query("UPDATE projects SET profile_version = ? WHERE id = ?");
+        query.bind(version).bind(&project.info.id).execute(&self.store.db).await?;
+        Ok(self.open(&project.actor, &project.info.id).await?.info)
+    }
+
+    pub(crate) async fn set_chat_mode(&self, project: &Project, mode: &str) -> Result<()> {
+        if project.chat_instructions().is_none() {
+            return Err(AppError::invalid("This conversation has no modes."));
+        } else if !["builder", "run"].contains(&mode) {
+            return Err(AppError::invalid("The mode is builder or run."));
+        }
+        let query = sqlx::query("UPDATE projects SET chat_mode = ? WHERE id = ?");
+        Ok(query.bind(mode).bind(&project.info.id).execute(&self.store.db).await.map(drop)?)
+    }
+
+    fn project(&self, actor: &Actor, row: Row, profile: Arc<Profile>) -> Project {
+        let chat_mode = if row.chat_mode == "run" { ChatMode::Run } else { ChatMode::Builder };
+        Project { info: row.into(), profile, chat_mode, actor: actor.clone(), store: self.store.clone() }
     }
 
     pub async fn open_conversation(&self, actor: &Actor, session: &SessionId) -> Result<Project> {

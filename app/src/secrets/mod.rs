@@ -8,9 +8,12 @@ mod vault;
 
 use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
-pub(crate) use {service::check_name, vault::{Vault, random_token}};
-#[cfg(feature = "ssr")]
 pub use service::{Keyring, Secrets};
+#[cfg(feature = "ssr")]
+pub(crate) use {
+    service::check_name,
+    vault::{Vault, random_token},
+};
 
 /// All that is ever told of a secret.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

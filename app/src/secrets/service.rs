@@ -44,8 +44,9 @@ impl Secrets {
     /// Those of `project` and those that its profile declares or, with none, those for all of the actor's projects.
     pub async fn list(&self, actor: &Actor, project: Option<&Project>) -> Result<Vec<SecretInfo>> {
         let (scope, rows) = (scope(project)?, self.rows(actor, project).await?);
-        let is_set = |name: &str, scope: &str| rows.iter().any(|row| row.name == name && row.project_id == scope);
-        let declared = project.map_or(&[][..], |project| &project.profile.definition.profile.secrets);
+        let is_set =
+            |name: &str, scope: &str| rows.iter().any(|row| row.name == name && row.project_id == scope);
+        let declared = project.map(|project| project.profile.wanted_secrets()).unwrap_or_default();
         let mut infos: Vec<SecretInfo> = declared
             .iter()
             .map(|one| SecretInfo {
@@ -58,13 +59,25 @@ impl Secrets {
             })
             .collect();
         infos.sort_by(|one, other| one.group.cmp(&other.group));
-        let others = rows.iter().filter(|row| row.project_id == scope && declared.iter().all(|one| one.name != row.name));
-        infos.extend(others.map(|row| SecretInfo { name: row.name.clone(), is_set: true, ..Default::default() }));
+        let others = rows
+            .iter()
+            .filter(|row| row.project_id == scope && declared.iter().all(|one| one.name != row.name));
+        infos.extend(others.map(|row| SecretInfo {
+            name: row.name.clone(),
+            is_set: true,
+            ..Default::default()
+        }));
         Ok(infos)
     }
 
     /// With no value, it removes the secret.
-    pub async fn set(&self, actor: &Actor, project: Option<&Project>, name: &str, value: Option<SecretString>) -> Result<()> {
+    pub async fn set(
+        &self,
+        actor: &Actor,
+        project: Option<&Project>,
+        name: &str,
+        value: Option<SecretString>,
+    ) -> Result<()> {
         let scope = scope(project)?;
         let Some(value) = value else {
             let query = sqlx::query("DELETE FROM secrets WHERE user_id = ? AND project_id = ? AND name = ?");
@@ -72,7 +85,9 @@ impl Secrets {
         };
         check_name(name)?;
         let value = SecretString::from(value.expose_secret().trim());
-        if !(MIN_BYTES..=MAX_BYTES).contains(&value.expose_secret().len()) || value.expose_secret().contains('\0') {
+        if !(MIN_BYTES..=MAX_BYTES).contains(&value.expose_secret().len())
+            || value.expose_secret().contains('\0')
+        {
             return Err(AppError::invalid(format!("A secret is text of {MIN_BYTES} to {MAX_BYTES} bytes.")));
         }
         let stored = sqlx::query(
@@ -88,17 +103,22 @@ impl Secrets {
         .execute(&self.db)
         .await?;
         match stored.rows_affected() {
-            0 => Err(ErrorCode::TooLarge.because(format!("There are {MAX_SECRETS} secrets here already. Remove one."))),
+            0 => Err(ErrorCode::TooLarge
+                .because(format!("There are {MAX_SECRETS} secrets here already. Remove one."))),
             _ => Ok(()),
         }
     }
 
     pub(crate) async fn keyring(&self, project: &Project) -> Result<Keyring> {
-        let (profile, rows) = (&project.profile.definition.profile, self.rows(&project.actor, Some(project)).await?);
+        let (profile, rows) =
+            (&project.profile.definition.profile, self.rows(&project.actor, Some(project)).await?);
         let revision = rows.iter().map(|row| format!("{} {} ", row.name, row.updated_at)).collect();
         let entry = |Row { project_id, name, sealed, .. }| {
             let value = self.vault.unseal(&sealed, &owner(&project.actor, &project_id, &name))?;
-            let is_given = !project_id.is_empty() || profile.secrets.iter().any(|declared| declared.name == name);
+            let is_for_server =
+                project.profile.servers().any(|server| server.secret_names().any(|named| named == name));
+            let is_declared = profile.secrets.iter().any(|declared| declared.name == name);
+            let is_given = is_declared || !(project_id.is_empty() || is_for_server);
             Some((name, value, is_given))
         };
         let is_disabled = profile.runtime.capabilities.secrets == Need::Disabled;
@@ -106,8 +126,14 @@ impl Secrets {
     }
 
     async fn rows(&self, actor: &Actor, project: Option<&Project>) -> Result<Vec<Row>> {
-        let query = sqlx::query_as("SELECT * FROM secrets WHERE user_id = ? AND project_id IN ('', ?) ORDER BY project_id DESC, name");
-        Ok(query.bind(actor.id()).bind(project.map_or("", |project| &project.info.id.0)).fetch_all(&self.db).await?)
+        let query = sqlx::query_as(
+            "SELECT * FROM secrets WHERE user_id = ? AND project_id IN ('', ?) ORDER BY project_id DESC, name",
+        );
+        Ok(query
+            .bind(actor.id())
+            .bind(project.map_or("", |project| &project.info.id.0))
+            .fetch_all(&self.db)
+            .await?)
     }
 }
 
@@ -118,9 +144,10 @@ impl Keyring {
         Some(entry.1.expose_secret())
     }
 
-    /// What a command gets: the project's own, and the user's that the profile declares.
+    /// What a command gets: those that the profile declares, and the project's own that are not an MCP server's.
     pub fn variables(&self) -> impl Iterator<Item = (&str, &str)> {
-        let names: std::collections::BTreeSet<&str> = self.entries.iter().filter(|entry| entry.2).map(|entry| &*entry.0).collect();
+        let names: std::collections::BTreeSet<&str> =
+            self.entries.iter().filter(|entry| entry.2).map(|entry| &*entry.0).collect();
         names.into_iter().filter_map(|name| Some((name, self.get(name)?)))
     }
 
@@ -131,9 +158,16 @@ impl Keyring {
             let value = value.expose_secret();
             let in_json = serde_json::Value::from(value).to_string();
             let base64 = BASE64_STANDARD_NO_PAD.encode(&value.as_bytes()[..value.len() / 3 * 3]);
-            let coded = [in_json[1..in_json.len() - 1].into(), paths::escape(value), paths::escape(value).replace('/', "%2F"), base64];
+            let coded = [
+                in_json[1..in_json.len() - 1].into(),
+                paths::escape(value),
+                paths::escape(value).replace('/', "%2F"),
+                base64,
+            ];
             let lines = value.lines().filter(|line| line.len() >= MIN_BYTES).map(String::from);
-            spellings.extend([value.into()].into_iter().chain(coded).chain(lines).map(|spelling| (spelling, name)));
+            spellings.extend(
+                [value.into()].into_iter().chain(coded).chain(lines).map(|spelling| (spelling, name)),
+            );
         }
         // The longest first, since one may be part of another.
         spellings.sort_by_key(|(spelling, _)| std::cmp::Reverse(spelling.len()));
@@ -147,7 +181,9 @@ impl Keyring {
 pub(crate) fn check_name(name: &str) -> Result<()> {
     match is_secret_name(name) {
         true => Ok(()),
-        false => Err(AppError::invalid("A secret's name has capital letters, digits and underscores, such as SHOP_TOKEN, and is not one of the system's.")),
+        false => Err(AppError::invalid(
+            "A secret's name has capital letters, digits and underscores, such as SHOP_TOKEN, and is not one of the system's.",
+        )),
     }
 }
 

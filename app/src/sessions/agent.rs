@@ -2,23 +2,30 @@
 
 use std::{sync::Arc, time::Duration};
 
-use agentworks_agent::{Launch, ProjectMount, Session, ToolResult, Tools, Usage};
-use agentworks_manifest::{AgentToolsMode, PromptValues};
+use agentworks_agent::{Approve, Launch, OwnTools, Permission, Policy, Session, ToolResult, Tools, Usage};
+use agentworks_manifest::{AgentToolsMode, NativeFilesystem, NativeNetwork, PromptValues};
 use agentworks_sql::rusqlite::params;
 use tokio::sync::watch;
 
 use super::{
-    Capabilities, Failure, Transport, manager::Shared, places::Place, retelling, route::Route,
-    window::Window, writer::Keep,
+    Capabilities, Failure, Transport,
+    manager::Shared,
+    places::Place,
+    plan::{Plan, Setting},
+    retelling,
+    window::Window,
+    writer::Keep,
 };
 use crate::{
-    AppError, Result,
+    AppError, Result, profiles,
     projects::Project,
-    providers::{Connected, Prices},
-    tools::Turn,
+    providers::Prices,
+    tools::{Equipment, Step, Turn, Wants},
 };
 
 const RECAP_TURNS: usize = 200;
+/// The user is told of a part of the start that takes longer.
+const QUIET_START: Duration = Duration::from_millis(700);
 /// A message typed at the terminal reaches the model a moment before we hear of it and begin its turn.
 const TYPED_TURN_PATIENCE: Duration = Duration::from_secs(5);
 
@@ -31,52 +38,41 @@ pub(super) struct Agent {
     pub place: Option<Place>,
     /// Each viewer of its terminal holds a clone.
     pub viewers: Arc<()>,
-    /// What it was started with. With another, it must be started again.
     setting: Setting,
+    equipment: Arc<Equipment>,
     prices: Option<Prices>,
     /// What it must be told before its first message.
     recap: String,
     turn: watch::Sender<Option<Turn>>,
 }
 
-/// The option, the credential's revision and the transport.
-type Setting = (String, String, Transport);
-
-/// A route whose provider is connected.
-pub(super) struct Plan {
-    pub route: Route,
-    connected: Connected,
-}
-
-impl Plan {
-    pub async fn of(shared: &Shared, project: &Project) -> Result<Self, Failure> {
-        let head = shared.log.head(&project.info.session_id).await?;
-        let mut route = Route::of(&shared.providers, project, &head).await?;
-        let Some(connected) = route.connected.take() else {
-            let message = match route.choices.iter().any(|choice| choice.connected) {
-                true => format!(
-                    "{} is not connected. Connect it in Settings or choose another, then retry.",
-                    route.option.label
-                ),
-                false => "No AI provider is connected yet. Connect one in Settings, then retry.".into(),
-            };
-            return Err(Failure { needs_settings: true, ..Failure::new(message) });
-        };
-        Ok(Self { route, connected })
-    }
-
-    fn setting(&self) -> Setting {
-        (self.route.option.id.clone(), self.connected.revision.clone(), self.route.capabilities.transport)
-    }
-}
-
 impl Agent {
-    /// Waits for a free place first, if the provider takes one.
-    pub async fn start(shared: Arc<Shared>, project: Project, plan: Plan) -> Result<Self, Failure> {
-        let (setting, provider, capabilities) =
-            (plan.setting(), plan.route.option.provider, plan.route.capabilities);
+    /// Waits for a free place first, if the provider takes one. `turn` is told how it goes.
+    pub async fn start(
+        shared: Arc<Shared>,
+        project: Project,
+        mut plan: Plan,
+        turn: Option<Turn>,
+    ) -> Result<Self, Failure> {
+        let (provider, capabilities, turn) =
+            (plan.route.option.provider, plan.route.capabilities, turn.as_ref());
         provider.check().await?;
-        let place = if provider.is_cli() { Some(shared.places.take().await?) } else { None };
+        plan.complete(&shared, &project, turn).await?;
+        let equipment = announced(
+            turn,
+            "Getting ready",
+            Equipment::gather(&shared.services, &project, &plan.setting.wants),
+        );
+        let equipment = Arc::new(equipment.await.map_err(|error| Failure {
+            detail: Some(error.message),
+            ..Failure::new(
+                "Something that this product needs could not be set up. Retry, or tell your administrator.",
+            )
+        })?);
+        let place = match provider.is_cli() {
+            true => Some(announced(turn, "Waiting for a free assistant", shared.places.take()).await?),
+            false => None,
+        };
 
         let conversation = handle(&shared, &project, &plan).await?;
         let values = PromptValues {
@@ -85,22 +81,20 @@ impl Agent {
             workspace_description: &project.describe().await?,
         };
         let (turn, in_terminal) = (watch::Sender::default(), capabilities.transport == Transport::Tmux);
-        let Plan { route, connected } = plan;
+        let Plan { route, connected, setting, .. } = plan;
+        let instructions = project.chat_instructions().unwrap_or(&project.profile.definition.instructions);
+        let patience = if in_terminal { TYPED_TURN_PATIENCE } else { Duration::ZERO };
         let launch = Launch {
             config_dir: connected.config_dir,
             scratch_dir: project.scratch_dir(),
             conversation,
             credential: connected.credential,
             model: route.option.model_id.or(connected.model),
-            system_prompt: project.profile.prompt.render(&values).map_err(AppError::internal)?,
-            tools: tools(
-                &project,
-                turn.subscribe(),
-                if in_terminal { TYPED_TURN_PATIENCE } else { Duration::ZERO },
-            ),
+            system_prompt: instructions.render(&values).map_err(AppError::internal)? + &equipment.prompt,
+            tools: tools(&project, &equipment, turn.subscribe(), patience),
             tool_server: shared.tool_server.clone(),
-            project: (project.profile.runtime.agent_tools.mode == AgentToolsMode::Hybrid)
-                .then(|| mount(project.clone())),
+            policy: policy(&project, &setting.wants),
+            approve: approve(turn.subscribe()),
         };
         let session = provider.start(launch, in_terminal).await?;
         let recap = match session.has_history() {
@@ -110,17 +104,31 @@ impl Agent {
             ),
         };
         let (provider, prices, viewers) = (provider.id, connected.prices, Arc::default());
-        Ok(Self { session, provider, project, capabilities, place, viewers, setting, prices, recap, turn })
+        Ok(Self {
+            session,
+            provider,
+            project,
+            capabilities,
+            place,
+            viewers,
+            setting,
+            equipment,
+            prices,
+            recap,
+            turn,
+        })
     }
 
     /// Whether it is alive, and is what `plan` would start.
     pub fn suits(&mut self, plan: &Plan) -> bool {
-        self.setting == plan.setting() && self.session.is_alive()
+        self.setting == plan.setting && self.equipment.is_whole() && self.session.is_alive()
     }
 
     pub fn work_in(&mut self, turn: &Turn) {
         self.project = turn.project.clone();
-        self.turn.send_replace(Some(turn.clone()));
+        let mut turn = turn.clone();
+        turn.equipment = self.equipment.clone();
+        self.turn.send_replace(Some(turn));
     }
 
     pub fn send(&mut self, id: &str, text: &str) {
@@ -136,13 +144,18 @@ impl Agent {
     }
 }
 
-/// The id under which the provider keeps this conversation. One that has missed a part of it gets a new id.
-async fn handle(shared: &Shared, project: &Project, Plan { route, connected }: &Plan) -> Result<String> {
+/// The id under which the provider keeps this conversation. One that has missed a part of it gets a new id,
+/// and so does one with other instructions, which a provider may not take up in the middle of its history.
+async fn handle(
+    shared: &Shared,
+    project: &Project,
+    Plan { route, connected, setting, .. }: &Plan,
+) -> Result<String> {
     let (session, provider, option) =
         (project.info.session_id.clone(), route.option.provider, route.option.id.clone());
     let owner = match provider.services {
-        [_] => provider.id.to_owned(),
-        _ => format!("{}/{}", provider.id, connected.service.id()),
+        [_] => format!("{}@{}", provider.id, setting.definition),
+        _ => format!("{}/{}@{}", provider.id, connected.service.id(), setting.definition),
     };
     let head = shared.log.head(&session).await?;
     let is_known = head.handle_owner.as_ref() == Some(&owner);
@@ -165,7 +178,12 @@ async fn handle(shared: &Shared, project: &Project, Plan { route, connected }: &
 }
 
 /// The profile's tools, run in whichever turn is the agent's. Without one, a call waits for `patience`.
-fn tools(project: &Project, turns: watch::Receiver<Option<Turn>>, patience: Duration) -> Tools {
+fn tools(
+    project: &Project,
+    equipment: &Equipment,
+    turns: watch::Receiver<Option<Turn>>,
+    patience: Duration,
+) -> Tools {
     let call = move |name, arguments| {
         let mut turns = turns.clone();
         async move {
@@ -184,11 +202,42 @@ fn tools(project: &Project, turns: watch::Receiver<Option<Turn>>, patience: Dura
         }
     };
     Tools {
-        definitions: project.profile.tools.definitions().into(),
+        definitions: project.tool_definitions().chain(equipment.definitions()).collect(),
         call: Arc::new(move |name, arguments| Box::pin(call(name, arguments))),
     }
 }
 
-fn mount(project: Project) -> ProjectMount {
-    Box::new(move |sandbox| project.show_to(sandbox))
+fn policy(project: &Project, wants: &Wants) -> Policy {
+    let runtime = project.profile.runtime();
+    let (native, (approvals, security)) =
+        (runtime.agent_tools.native.clone().unwrap_or_default(), profiles::modes(runtime));
+    let own_tools = (runtime.agent_tools.mode != AgentToolsMode::McpOnly).then(|| OwnTools {
+        workspace: project.workspace(),
+        read_only: project.read_only_folders().into_iter().map(String::from).collect(),
+        may_write: native.filesystem == NativeFilesystem::WorkspaceWrite || runtime.is_unconfined(),
+        egress: wants.egress.clone().filter(|_| native.network == NativeNetwork::Enabled).unwrap_or_default(),
+    });
+    Policy { own_tools, approvals, security }
+}
+
+/// Puts a provider's request to the user, in whichever turn is the agent's.
+fn approve(turns: watch::Receiver<Option<Turn>>) -> Approve {
+    Arc::new(move |Permission { title, detail }| {
+        let turn = turns.borrow().clone();
+        Box::pin(async move {
+            let Some(turn) = turn else { return false };
+            turn.approves(title, detail).await
+        })
+    })
+}
+
+/// Shows slow work as a step of the turn.
+async fn announced<T>(turn: Option<&Turn>, label: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
+    let mut work = Box::pin(work);
+    if let Ok(result) = tokio::time::timeout(QUIET_START, &mut work).await {
+        return result;
+    }
+    let (step, result) = (turn.map(|turn| Step::start(turn, label)), work.await);
+    step.into_iter().for_each(|step| step.end(result.is_ok()));
+    result
 }

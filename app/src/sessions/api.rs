@@ -47,6 +47,25 @@ pub async fn choose_provider(session: SessionId, option: String) -> Result<Sessi
     .await
 }
 
+#[server(prefix = "/api/ui", endpoint = "choose_mode", input = Json)]
+pub async fn choose_mode(session: SessionId, mode: String) -> Result<SessionStatus, AppError> {
+    as_actor(|platform, actor| async move { platform.sessions.choose_mode(&actor, &session, &mode).await })
+        .await
+}
+
+#[server(prefix = "/api/ui", endpoint = "answer_question", input = Json)]
+pub async fn answer_question(
+    session: SessionId,
+    question: String,
+    accepted: bool,
+    value: Option<String>,
+) -> Result<(), AppError> {
+    as_actor(|platform, actor| async move {
+        platform.sessions.answer(&actor, &session, &question, accepted, value.map(Into::into)).await
+    })
+    .await
+}
+
 #[server(prefix = "/api/ui", endpoint = "load_turns", input = Json)]
 pub async fn load_turns(
     session: SessionId,

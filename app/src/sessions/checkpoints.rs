@@ -7,10 +7,7 @@ use agentworks_sql::rusqlite::params;
 use tokio::sync::Mutex;
 
 use super::{Event, EventLog, writer::Keep};
-use crate::{
-    AppError, ErrorCode, Result, blocking,
-    projects::{Project, READ_ONLY_FOLDERS},
-};
+use crate::{AppError, ErrorCode, Result, blocking, projects::Project};
 
 /// One conversation's. Its clones take turns with the store.
 #[derive(Clone)]
@@ -92,7 +89,8 @@ impl Checkpoints {
     ) -> Result<T> {
         let (turn, project) = (self.turn.clone().lock_owned().await, project.clone());
         blocking(move || {
-            let history = History::open(&project.history_dir(), &project.workspace(), &READ_ONLY_FOLDERS);
+            let left_alone = [project.read_only_folders(), vec!["uploads"]].concat();
+            let history = History::open(&project.history_dir(), &project.workspace(), &left_alone);
             let outcome = history.and_then(|history| work(&history));
             drop(turn);
             outcome.map_err(|error| match error {

@@ -8,12 +8,8 @@ use futures::future::BoxFuture;
 use tokio::sync::{mpsc, oneshot};
 
 use super::{
-    Delivery, Event, Failure, Item, Message,
-    agent::{Agent, Plan},
-    checkpoints::Checkpoints,
-    manager::Shared,
-    running::Start,
-    window::Window,
+    Delivery, Event, Failure, Item, Message, agent::Agent, checkpoints::Checkpoints, manager::Shared,
+    plan::Plan, running::Start, window::Window,
 };
 use crate::{AppError, ErrorCode, Result, SessionId, ids::random_id, projects::Project, tools::Turn};
 
@@ -193,8 +189,10 @@ impl Conversation {
         let plan = Plan::of(&self.shared, &project).await?;
         self.agent.take_if(|agent| !agent.suits(&plan));
         if self.agent.is_none() {
-            let started =
-                tokio::time::timeout(TERMINAL_PATIENCE, Agent::start(self.shared.clone(), project, plan));
+            let started = tokio::time::timeout(
+                TERMINAL_PATIENCE,
+                Agent::start(self.shared.clone(), project, plan, None),
+            );
             self.agent =
                 Some(started.await.map_err(|_| Failure::new("Every assistant is busy. Try again soon."))??);
         }
@@ -233,6 +231,10 @@ pub(super) fn typed(text: String) -> [Event; 2] {
     let message = Message { message_id: random_id(), text, attachments: Vec::new() };
     let delivered = Event::MessageDelivered { message_id: message.message_id.clone() };
     [Event::UserMessage { message, queued: false }, delivered]
+}
+
+pub(super) fn busy() -> AppError {
+    ErrorCode::Conflict.because("This project is busy. Wait for it, or press Stop.")
 }
 
 pub(super) fn not_queued() -> AppError {

@@ -1,5 +1,5 @@
 //! What a conversation's log holds. Browsers receive all of it, so none of it names a tool or a model,
-//! or carries a tool's arguments or output.
+//! or carries a tool's arguments or output. The exception is what a user is asked to approve.
 
 use serde::{Deserialize, Serialize};
 
@@ -60,6 +60,13 @@ pub enum Event {
         #[serde(default, skip_serializing_if = "is_false")]
         stopped: bool,
     },
+    /// The turn waits for the user.
+    QuestionAsked(Question),
+    /// Or it was withdrawn, which counts as no.
+    QuestionAnswered {
+        question_id: String,
+        accepted: bool,
+    },
     PresentationCreated(Presented),
     PresentationUpdated(Presented),
     /// Every turn has exactly one.
@@ -108,6 +115,15 @@ impl Message {
 pub enum Progress {
     Counted { done: u32, total: u32, unit: String },
     Waiting { reason: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Question {
+    pub question_id: String,
+    pub title: String,
+    pub detail: String,
+    /// The name of the secret that is asked for. Without it, the question is for an approval.
+    pub secret: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -9,6 +9,9 @@ impl From<LaunchError> for Failure {
     fn from(error: LaunchError) -> Self {
         match error {
             LaunchError::Io(error) => AppError::from(error).into(),
+            error @ LaunchError::Refused { .. } => {
+                Self { needs_settings: true, ..Self::new(format!("{error}.")) }
+            }
             error => Self {
                 detail: Some(error.to_string()),
                 needs_settings: true,

@@ -6,13 +6,15 @@ use std::{
 };
 
 use agentworks_agent::ToolServer;
+use agentworks_manifest::ChatMode;
 use futures::Stream;
+use secrecy::SecretString;
 use tokio::sync::{mpsc, oneshot};
 
 use super::{
     EventLog, EventPage, Hit, Job, Limits, Message, NumberedEvent, ProjectUsage, SessionStatus, Status,
     Transcript, TurnUsage, Viewing,
-    conversation::{Command, Conversation, Reply},
+    conversation::{Command, Conversation, Reply, busy},
     places::Places,
     retelling,
     route::Route,
@@ -21,9 +23,9 @@ use super::{
 use crate::{
     AppError, ErrorCode, ProjectId, Result, SessionId,
     accounts::Actor,
-    presentations::PresentationStore,
     projects::{Project, ProjectInfo, Projects},
     providers::Providers,
+    tools::Services,
 };
 
 /// How many turns a page shows at first, and adds each time that the reader nears its top.
@@ -37,7 +39,7 @@ const MAX_ATTACHMENTS: usize = 100;
 pub(super) struct Shared {
     pub log: Arc<EventLog>,
     pub providers: Arc<Providers>,
-    pub presentations: Arc<PresentationStore>,
+    pub services: Arc<Services>,
     pub tool_server: ToolServer,
     pub places: Places,
 }
@@ -49,15 +51,15 @@ pub struct SessionManager {
 }
 
 impl SessionManager {
-    pub async fn start(
+    pub(crate) async fn start(
         projects: Arc<Projects>,
         providers: Arc<Providers>,
-        presentations: Arc<PresentationStore>,
+        services: Arc<Services>,
         log: Arc<EventLog>,
         limits: Limits,
     ) -> Result<Self> {
         let (tool_server, places) = (ToolServer::start().await?, Places::new(limits));
-        let shared = Arc::new(Shared { log, providers, presentations, tool_server, places });
+        let shared = Arc::new(Shared { log, providers, services, tool_server, places });
         Ok(Self { projects, shared, conversations: Mutex::default() })
     }
 
@@ -148,8 +150,45 @@ impl SessionManager {
         let head = self.shared.log.head(session).await?;
         let Route { option, capabilities, choices, .. } =
             Route::of(&self.shared.providers, &project, &head).await?;
-        let status = if head.running { Status::Running } else { Status::Idle };
-        Ok(SessionStatus { status, capabilities, provider: option.id, providers: choices })
+        let status = match head.running {
+            true if self.shared.services.questions.is_waiting(session) => Status::Waiting,
+            true => Status::Running,
+            false => Status::Idle,
+        };
+        let mode = project
+            .chat_instructions()
+            .map(|_| if project.chat_mode == ChatMode::Run { "run" } else { "builder" }.into());
+        Ok(SessionStatus { status, capabilities, provider: option.id, providers: choices, mode })
+    }
+
+    pub async fn choose_mode(&self, actor: &Actor, session: &SessionId, mode: &str) -> Result<SessionStatus> {
+        self.projects.set_chat_mode(&self.open_idle(actor, session).await?, mode).await?;
+        self.command(session, Command::Retire).await?;
+        self.status(actor, session).await
+    }
+
+    /// Moves a project to a version of its profile, or to the latest.
+    pub async fn upgrade(
+        &self,
+        actor: &Actor,
+        project: &ProjectId,
+        version: Option<u32>,
+    ) -> Result<ProjectInfo> {
+        let session = self.projects.open(actor, project).await?.info.session_id;
+        let info = self.projects.pin(&self.open_idle(actor, &session).await?, version).await?;
+        self.command(&session, Command::Retire).await.map(|()| info)
+    }
+
+    /// To accept a question for a secret is to give its `value`.
+    pub async fn answer(
+        &self,
+        actor: &Actor,
+        session: &SessionId,
+        question: &str,
+        accepted: bool,
+        value: Option<SecretString>,
+    ) -> Result<()> {
+        self.shared.services.answer(&self.open_active(actor, session).await?, question, accepted, value).await
     }
 
     /// Starts the agent if it is not running.
@@ -214,6 +253,12 @@ impl SessionManager {
     async fn open_active(&self, actor: &Actor, session: &SessionId) -> Result<Project> {
         let project = self.projects.open_conversation(actor, session).await?;
         project.ensure_active().map(|()| project)
+    }
+
+    /// A turn, and the queue behind it, finish under the rules that they began with.
+    async fn open_idle(&self, actor: &Actor, session: &SessionId) -> Result<Project> {
+        let project = self.open_active(actor, session).await?;
+        if self.shared.log.head(session).await?.running { Err(busy()) } else { Ok(project) }
     }
 
     async fn command<T>(&self, session: &SessionId, command: impl FnOnce(Reply<T>) -> Command) -> Result<T> {

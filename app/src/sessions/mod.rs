@@ -6,7 +6,7 @@ pub mod markdown;
 mod status;
 mod transcript;
 
-pub use event::{Event, Failure, Message, NumberedEvent, Outcome, Presented, Progress};
+pub use event::{Event, Failure, Message, NumberedEvent, Outcome, Presented, Progress, Question};
 pub use status::{Capabilities, Hit, ProjectUsage, ProviderChoice, SessionStatus, Status, Transport};
 pub use transcript::{ActivityState, Delivery, Entry, Item, Key, Transcript};
 
@@ -24,6 +24,8 @@ mod log;
 mod manager;
 #[cfg(feature = "ssr")]
 mod places;
+#[cfg(feature = "ssr")]
+mod plan;
 #[cfg(feature = "ssr")]
 mod retelling;
 #[cfg(feature = "ssr")]

@@ -83,6 +83,10 @@ fn said(item: &Item) -> Option<(bool, String)> {
         Item::Job { made_by, summary } => Some((true, format!("[{made_by}] {summary}"))),
         Item::Draft(text) | Item::Answer { text, .. } => Some((false, text.clone())),
         Item::Presented(presented) => Some((false, format!("[Presented: {}]", presented.title))),
-        Item::Activity { .. } | Item::Stopped | Item::Failed { .. } | Item::Rewound { .. } => None,
+        Item::Activity { .. }
+        | Item::Question(..)
+        | Item::Stopped
+        | Item::Failed { .. }
+        | Item::Rewound { .. } => None,
     }
 }

@@ -1,6 +1,6 @@
 //! Decides which provider, model and transport a conversation's next turn runs on.
 
-use agentworks_manifest::{Need, TransportChoice};
+use agentworks_manifest::{AgentToolsMode, Need, TransportChoice};
 
 use super::{Capabilities, ProviderChoice, Transport, log::Head};
 use crate::{
@@ -49,9 +49,10 @@ impl Route {
 }
 
 fn capabilities(project: &Project, option: &ProviderOption) -> Capabilities {
-    let (runtime, is_admin) = (&project.profile.runtime, project.actor.user().is_admin);
+    let (runtime, is_admin) = (project.profile.runtime(), project.actor.user().is_admin);
     let needs = &runtime.capabilities;
-    let wants_terminal = needs.raw_terminal == Need::Preferred && is_admin && option.provider.has_terminal();
+    let has_terminal = option.provider.has_terminal() && runtime.agent_tools.mode == AgentToolsMode::McpOnly;
+    let wants_terminal = needs.raw_terminal == Need::Preferred && is_admin && has_terminal;
     let transport = match runtime.transport {
         _ if runtime.needs_terminal() => Transport::Tmux,
         TransportChoice::Auto if wants_terminal => Transport::Tmux,

@@ -6,28 +6,22 @@ use agentworks_agent::{Event as AgentEvent, FailureKind};
 use futures::future::{BoxFuture, OptionFuture};
 use tokio::{
     sync::{mpsc, watch},
-    time::{Instant, sleep, sleep_until, timeout, timeout_at},
+    time::{Instant, sleep, sleep_until, timeout_at},
 };
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{
     Event, Failure, Message, Outcome,
-    agent::{Agent, Plan},
-    conversation::{Command, Conversation, Job, Reply, next_event, not_queued, typed},
+    agent::Agent,
+    conversation::{Command, Conversation, Job, Reply, busy, next_event, not_queued, typed},
+    plan::Plan,
     retelling::spoken,
 };
-use crate::{
-    AppError, ErrorCode, Result,
-    ids::random_id,
-    projects::Project,
-    tools::{Step, Turn},
-};
+use crate::{AppError, ErrorCode, Result, ids::random_id, projects::Project, tools::Turn};
 
 const INTERRUPT_PATIENCE: Duration = Duration::from_secs(2);
 /// An agent that has not taken its message by now never will.
 const DELIVERY_PATIENCE: Duration = Duration::from_secs(120);
-/// A start that takes longer is waiting for a place, and the user is told so.
-const QUIET_START: Duration = Duration::from_millis(700);
 /// Streamed text is stored in batches at least this far apart.
 const TEXT_INTERVAL: Duration = Duration::from_millis(8);
 const MAX_WAITING_MESSAGES: usize = 100;
@@ -84,7 +78,7 @@ impl Conversation {
         let ((events, tool_events), (message_waits, waits)) =
             (mpsc::unbounded_channel(), watch::channel(false));
         let mut running = Running {
-            turn: Turn::new(project.clone(), made_by, self.shared.presentations.clone(), events, waits),
+            turn: Turn::new(project.clone(), made_by, self.shared.services.clone(), events, waits),
             tool_events,
             message_waits,
             job: None,
@@ -128,8 +122,8 @@ impl Conversation {
             running.steers = plan.route.capabilities.supports_live_input;
             self.agent.take_if(|agent| !agent.suits(&plan));
             if self.agent.is_none() {
-                let start = Agent::start(self.shared.clone(), turn.project.clone(), plan);
-                running.starting = Some(Box::pin(announced(turn, start)));
+                let start = Agent::start(self.shared.clone(), turn.project.clone(), plan, Some(turn));
+                running.starting = Some(Box::pin(start));
             }
         }
         self.put_to_work(running);
@@ -173,7 +167,6 @@ impl Conversation {
     }
 
     async fn obey_when_busy(&mut self, command: Command, running: &mut Running) -> Option<Ending> {
-        let busy = || ErrorCode::Conflict.because("This project is busy. Wait for it, or press Stop.");
         let retires = matches!(command, Command::Retire(_));
         match command {
             Command::Send(_, message, reply) => {
@@ -369,21 +362,6 @@ impl Running {
         let (text, was_shown) = (mem::take(&mut self.draft), mem::take(&mut self.stored) > 0);
         (was_shown || !text.is_empty()).then_some(Event::AssistantMessage { text, html: String::new() })
     }
-}
-
-/// Shows a slow start as a step of the turn.
-async fn announced(
-    turn: Turn,
-    start: impl Future<Output = Result<Agent, Failure>>,
-) -> Result<Agent, Failure> {
-    let mut start = Box::pin(start);
-    if let Ok(agent) = timeout(QUIET_START, &mut start).await {
-        return agent;
-    }
-    let step = Step::start(&turn, "Waiting for a free assistant");
-    let agent = start.await;
-    step.end(agent.is_ok());
-    agent
 }
 
 /// A timer fires on the next millisecond at the earliest, even for a time that has passed.

@@ -57,7 +57,7 @@ impl EventLog {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => new.insert(self.standing(&conversation_id).await?),
             };
-            if ranges.iter().any(|range| range.contains(&seq)) {
+            if actor.may_use(&product) && ranges.iter().any(|range| range.contains(&seq)) {
                 hits.push(Hit { project_id, product, title, seq, excerpt: excerpt(&text, first) });
             }
             if hits.len() == MAX_HITS {

@@ -12,6 +12,8 @@ pub struct SessionStatus {
     /// The id of the choice that the next turn will run on.
     pub provider: String,
     pub providers: Vec<ProviderChoice>,
+    /// `builder` or `run`, in a product that has both.
+    pub mode: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,6 +21,8 @@ pub struct SessionStatus {
 pub enum Status {
     Idle,
     Running,
+    /// A turn is running, and waits for the user's answer.
+    Waiting,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Failure, Message, NumberedEvent, Outcome, Presented, Progress};
+use super::{Event, Failure, Message, NumberedEvent, Outcome, Presented, Progress, Question};
 
 /// The latest turns of a conversation.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -35,14 +35,32 @@ pub struct Entry {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Item {
     Message(Message, Delivery),
-    Job { made_by: String, summary: String },
+    Job {
+        made_by: String,
+        summary: String,
+    },
     Draft(String),
-    Answer { text: String, html: String },
-    Activity { id: String, label: String, progress: Option<Progress>, state: ActivityState },
+    Answer {
+        text: String,
+        html: String,
+    },
+    Activity {
+        id: String,
+        label: String,
+        progress: Option<Progress>,
+        state: ActivityState,
+    },
+    /// With whether it was accepted, once it is closed.
+    Question(Question, Option<bool>),
     Presented(Presented),
     Stopped,
-    Failed { failure: Failure, by_agent: bool },
-    Rewound { undoes: bool },
+    Failed {
+        failure: Failure,
+        by_agent: bool,
+    },
+    Rewound {
+        undoes: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -127,6 +145,15 @@ impl Transcript {
                     };
                 }
             }
+            Event::QuestionAsked(question) => self.push(Item::Question(question, None)),
+            Event::QuestionAnswered { question_id, accepted } => {
+                let asked = self.open(
+                    |item| matches!(item, Item::Question(asked, _) if asked.question_id == question_id),
+                );
+                if let Some(Item::Question(_, answer)) = asked {
+                    *answer = Some(accepted);
+                }
+            }
             Event::PresentationCreated(presented) | Event::PresentationUpdated(presented) => {
                 self.push(Item::Presented(presented));
             }
@@ -155,7 +182,11 @@ impl Transcript {
     /// The agent is at work, and nothing else on the screen shows it.
     pub fn is_thinking(&self) -> bool {
         let shows_work = |item: &Item| {
-            is_draft(item) || matches!(item, Item::Activity { state: ActivityState::Running, .. })
+            is_draft(item)
+                || matches!(
+                    item,
+                    Item::Activity { state: ActivityState::Running, .. } | Item::Question(_, None)
+                )
         };
         self.running
             && self.by_agent
@@ -195,6 +226,7 @@ impl Transcript {
                 Item::Message(_, delivery @ (Delivery::Starting | Delivery::Waiting)) => {
                     *delivery = Delivery::Undelivered;
                 }
+                Item::Question(_, answer @ None) => *answer = Some(false),
                 _ => continue,
             }
             entry.changed = self.seq;

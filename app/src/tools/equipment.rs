@@ -1,115 +1,186 @@
 //! What one running agent has from third parties: skills, programs, MCP servers and its browser.
 
-use std::{collections::BTreeMap, fs, path::PathBuf};
+use std::{collections::BTreeMap, sync::Arc};
 
-use agentworks_agent::{ToolDefinition, ToolResult};
+use agentworks_agent::ToolDefinition;
 use agentworks_browser::Browser;
-use agentworks_dependencies::{InstalledCli, McpClient};
-use agentworks_manifest::{CliDependency, McpServer, Need, Power, SandboxNetwork, Skill};
-use agentworks_sandbox::Sandbox;
+use agentworks_dependencies::{DependencyError, InstalledCli, McpClient};
+use agentworks_manifest::{CliDependency, McpServer, Power};
+use agentworks_sandbox::{Egress, Sandbox};
 use serde_json::Value;
 
-use super::Services;
-use crate::{AppError, Result, projects::Project, secrets::Keyring};
+use super::{Services, ToolOutput, skills};
+use crate::{AppError, Result, blocking, projects::Project, secrets::Keyring};
 
 /// Services take names of 64 characters, and a CLI puts its own words in front.
-const MAX_TOOL_NAME_CHARS: usize = 54;
-pub const SKILLS_FOLDER: &str = "skills";
+const MAX_TOOL_NAME_CHARS: usize = 50;
+const MAX_DESCRIPTION_CHARS: usize = 4000;
+/// Some services take no more than 128 tools in all.
+const MAX_REMOTE_TOOLS: usize = 100;
+
+/// All that equipment is made from besides the profile. When it changes, the agent starts again.
+#[derive(PartialEq)]
+pub struct Wants {
+    own_servers: Vec<McpServer>,
+    secrets_revision: String,
+    pub egress: Option<Egress>,
+}
 
 #[derive(Default)]
 pub struct Equipment {
-    /// Each installed skill's folder, by its name.
-    pub(super) skills: BTreeMap<String, PathBuf>,
     pub(super) programs: Vec<(CliDependency, InstalledCli)>,
     pub(super) browser: tokio::sync::Mutex<Option<Browser>>,
-    clients: Vec<McpClient>,
-    /// By the model's name for it: its client, and the tool as that has it.
-    remote_tools: BTreeMap<String, (usize, ToolDefinition)>,
+    /// By the model's name for it.
+    remote_tools: BTreeMap<String, RemoteTool>,
     /// What follows the profile's prompt.
-    pub(crate) prompt: String,
+    pub prompt: String,
+}
+
+pub(super) struct RemoteTool {
+    client: Arc<McpClient>,
+    definition: ToolDefinition,
+    pub activity: String,
+}
+
+impl Wants {
+    pub async fn of(services: &Services, project: &Project) -> Result<Self> {
+        let (egress, mut own_servers) = (services.egress(project).await?, Vec::new());
+        // Unlike a tool on the allowlist, these need a policy that grants them.
+        if egress.is_some()
+            && project.profile.product.policy.is_some()
+            && project.has_power(Power::McpManagement)
+        {
+            own_servers = services
+                .connections
+                .list(&project.actor)
+                .await?
+                .iter()
+                .map(|own| own.declaration())
+                .collect::<Result<_>>()?;
+            own_servers.retain(|own| project.profile.servers().all(|server| server.id != own.id));
+        }
+        Ok(Self { own_servers, secrets_revision: services.secrets.keyring(project).await?.revision, egress })
+    }
 }
 
 impl Equipment {
     /// Installs what is missing, and starts the servers.
-    pub(crate) async fn gather(services: &Services, project: &Project, servers: &[McpServer], keyring: &Keyring) -> Result<Self> {
-        let (dependencies, folder) = (&project.profile.definition.dependencies, project.profile.product.folder.as_deref());
-        let (mut this, egress) = (Self::default(), services.admin.egress().await?);
-        for source in &dependencies.skills {
-            let installed = services.dependencies.skills(source, folder, &egress).await.map_err(AppError::invalid)?;
-            for name in &source.install {
-                let folder = installed.folder.join(name);
-                let skill = Skill::parse(&fs::read_to_string(folder.join("SKILL.md"))?);
-                let skill = skill.map_err(|problem| AppError::invalid(format!("The skill {name}: {problem}")))?;
-                this.prompt += &match source.attach.contains(name) {
-                    true => Skill::section(&[skill]),
-                    false => format!("\n\nThe skill {name} is in {SKILLS_FOLDER}/{name}, to read when you need it: {}", skill.description),
-                };
-                this.skills.insert(name.clone(), folder);
-            }
-        }
-        for cli in &dependencies.cli {
-            this.programs.push((cli.clone(), services.dependencies.cli(cli, folder, &egress).await.map_err(AppError::invalid)?));
-        }
-        if project.profile.tools.has("run_program") && !this.programs.is_empty() {
-            let ids: Vec<&str> = dependencies.cli.iter().map(|cli| &*cli.id).collect();
-            this.prompt += &format!("\n\nrun_program has these programs: {}.", ids.join(", "));
-        }
+    pub async fn gather(services: &Services, project: &Project, wants: &Wants) -> Result<Self> {
+        let (mut this, keyring) = (Self::default(), services.secrets.keyring(project).await?);
+        this.install(services, project).await?;
         let names: Vec<&str> = keyring.variables().map(|(name, _)| name).collect();
         if !names.is_empty() {
-            this.prompt += &format!("\n\nYour commands have these secrets as variables: {}.", names.join(", "));
+            this.prompt +=
+                &format!("\n\nYour commands have these secrets as variables: {}.", names.join(", "));
         }
-
-        for server in servers {
-            let mut sandbox = project.show_to(Sandbox::new().limited());
-            if project.profile.runtime().sandbox.network == SandboxNetwork::Allowed {
-                sandbox = sandbox.with_proxy(egress.clone());
+        for server in project.profile.servers() {
+            this.connect(server, project, wants, &keyring).await?;
+        }
+        // A user's own server that is down must not stop all of their conversations.
+        for server in &wants.own_servers {
+            if let Err(error) = this.connect(server, project, wants, &keyring).await {
+                this.prompt += &format!(
+                    "\n\nIf the user asks for {}, tell them that it could not be reached: {error}",
+                    server.id
+                );
             }
-            let (sandbox, command) = match this.programs.iter().find(|(_, program)| server.command.as_ref() == Some(&program.binary)) {
-                Some((_, program)) => Some(program.show_to(sandbox)).map(|(sandbox, path)| (sandbox, Some(path))).unwrap_or_default(),
-                None => (sandbox, None),
-            };
-            let secret = |name: &str| keyring.get(name).map(String::from);
-            let client = McpClient::connect(server, &secret, sandbox, command, &egress).await.map_err(AppError::invalid)?;
-            for tool in client.tools() {
-                let name = format!("{}__{}", server.id, tool.name).replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-                this.remote_tools.entry(name.chars().take(MAX_TOOL_NAME_CHARS).collect()).or_insert((this.clients.len(), tool.clone()));
-            }
-            this.clients.push(client);
         }
         Ok(this)
     }
 
-    pub(crate) fn definitions(&self) -> impl Iterator<Item = ToolDefinition> {
-        self.remote_tools.iter().map(|(name, (_, tool))| ToolDefinition { name: name.clone(), ..tool.clone() })
+    /// False once a server has gone.
+    pub fn is_whole(&self) -> bool {
+        self.remote_tools.values().all(|tool| !tool.client.is_closed())
     }
 
-    /// `None` if no server has a tool of this name.
-    pub(super) fn remote_call(&self, name: &str) -> Option<impl AsyncFnOnce(Value) -> ToolResult> {
-        let (client, tool) = self.remote_tools.get(name)?;
-        Some(async |arguments| self.clients[*client].call(&tool.name, arguments).await)
+    pub fn definitions(&self) -> impl Iterator<Item = ToolDefinition> {
+        self.remote_tools
+            .iter()
+            .map(|(name, tool)| ToolDefinition { name: name.clone(), ..tool.definition.clone() })
     }
 
-    /// Puts the installed skills in a sandbox's project.
-    pub(super) fn show_to(&self, sandbox: Sandbox) -> Sandbox {
-        self.skills.iter().fold(sandbox, |sandbox, (name, folder)| sandbox.read_only(folder, format!("/project/{SKILLS_FOLDER}/{name}")))
+    pub(super) fn remote_tool(&self, name: &str) -> Option<&RemoteTool> {
+        self.remote_tools.get(name)
+    }
+
+    async fn install(&mut self, services: &Services, project: &Project) -> Result<()> {
+        let (dependencies, folder) =
+            (&project.profile.definition.dependencies, project.profile.product.folder.as_deref());
+        // An install sees nothing of a project, so it may use the network even where the project may not.
+        let (egress, mut sources) = (services.admin.egress().await?, Vec::new());
+        for source in &dependencies.skills {
+            sources.push((source.clone(), services.dependencies.skills(source, folder, &egress).await?));
+        }
+        if !sources.is_empty() {
+            let workspace = project.workspace();
+            self.prompt += &blocking(move || skills::place(workspace, &sources)).await?;
+        }
+        for cli in &dependencies.cli {
+            self.programs.push((cli.clone(), services.dependencies.cli(cli, folder, &egress).await?));
+        }
+        if project.admit("run_program").is_ok() && !self.programs.is_empty() {
+            let ids: Vec<&str> = dependencies.cli.iter().map(|cli| &*cli.id).collect();
+            self.prompt += &format!("\n\nrun_program has these programs: {}.", ids.join(", "));
+        }
+        Ok(())
+    }
+
+    async fn connect(
+        &mut self,
+        server: &McpServer,
+        project: &Project,
+        wants: &Wants,
+        keyring: &Keyring,
+    ) -> Result<()> {
+        let program =
+            self.programs.iter().find(|(_, program)| server.command.as_ref() == Some(&program.binary));
+        let egress = wants.egress.iter().filter(|_| program.is_none_or(|(cli, _)| cli.permissions.network));
+        let sandbox = egress.cloned().fold(Sandbox::new().limited(), Sandbox::with_proxy);
+        let (sandbox, command) = match program {
+            Some((cli, program)) => {
+                let (sandbox, command) = program.show_to(project.show_to_program(sandbox, &cli.permissions)?);
+                (sandbox, Some(command))
+            }
+            None => (project.show_to(sandbox.with_node())?, None),
+        };
+        let (secret, egress) =
+            (|name: &str| keyring.get(name).map(String::from), wants.egress.clone().unwrap_or_default());
+        let client = Arc::new(McpClient::connect(server, &secret, sandbox, command, &egress).await?);
+        if self.remote_tools.len() + client.tools().len() > MAX_REMOTE_TOOLS {
+            return Err(AppError::invalid(format!(
+                "With {}, the MCP servers have over {MAX_REMOTE_TOOLS} tools. Choose some with its tool_policy.allow.",
+                server.id
+            )));
+        }
+        for tool in client.tools() {
+            let plain =
+                format!("{}__{}", server.id, tool.name).replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+            let plain: String = plain.chars().take(MAX_TOOL_NAME_CHARS - 3).collect();
+            let mut names =
+                [plain.clone()].into_iter().chain((2..).map(|number| format!("{plain}_{number}")));
+            let name = names.find(|name| !self.remote_tools.contains_key(name)).unwrap_or_default();
+            let definition = ToolDefinition {
+                description: tool.description.chars().take(MAX_DESCRIPTION_CHARS).collect(),
+                ..tool.clone()
+            };
+            self.remote_tools.insert(
+                name,
+                RemoteTool { client: client.clone(), definition, activity: format!("Using {}", server.id) },
+            );
+        }
+        Ok(())
     }
 }
 
-impl Services {
-    /// The profile's MCP servers and, where the policy lets them in, the user's own.
-    pub(crate) async fn servers(&self, project: &Project) -> Result<Vec<McpServer>> {
-        let (definition, runtime) = (&project.profile.definition, project.profile.runtime());
-        let declared = definition.dependencies.mcp_servers.iter();
-        let mut servers: Vec<McpServer> = declared.filter(|server| server.enabled && definition.profile.allows_server(&server.id)).cloned().collect();
-        let takes_own = project.profile.product.policy.is_some() && project.has_power(Power::McpManagement);
-        if takes_own && runtime.sandbox.network == SandboxNetwork::Allowed {
-            for own in self.connections.list(&project.actor).await? {
-                let lacks_secret = own.token_secret.is_some() && runtime.capabilities.secrets == Need::Disabled;
-                if !lacks_secret && servers.iter().all(|server| server.id != own.id) {
-                    servers.push(own.declaration()?);
-                }
-            }
-        }
-        Ok(servers)
+impl RemoteTool {
+    pub async fn call(&self, arguments: Value) -> ToolOutput {
+        let result = self.client.call(&self.definition.name, arguments).await;
+        ToolOutput { images: result.images, failed: result.is_error, ..ToolOutput::text(result.text) }
+    }
+}
+
+impl From<DependencyError> for AppError {
+    fn from(error: DependencyError) -> Self {
+        Self::invalid(error)
     }
 }

@@ -20,10 +20,10 @@ const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/w
 #[serde(deny_unknown_fields)]
 pub struct ReadFile {
     /// Relative to the project, such as uploads/logo.png.
-    path: ProjectPath,
+    pub(super) path: ProjectPath,
     /// The byte to start from, to go on with a long text file.
     #[serde(default)]
-    offset: u64,
+    pub(super) offset: u64,
 }
 
 impl Tool for ReadFile {

@@ -1,12 +1,13 @@
 //! The registry of every tool, and the gate that admits a profile's share of them.
 
 use agentworks_agent::ToolDefinition;
+use agentworks_manifest::{MCP_PREFIX, Power, Profile, Report, Runtime, nearest};
 use futures::future::BoxFuture;
 use schemars::generate::SchemaSettings;
 use serde_json::Value;
 
-use super::{Step, Tool, ToolOutput, database, files, shell};
-use crate::{AppError, Result};
+use super::{Step, Tool, ToolOutput, database, files, provided, questions, shell, web};
+use crate::{AppError, Result, profiles::BuiltInProduct, projects::Project};
 
 type Run = for<'a> fn(Value, &'a Step) -> BoxFuture<'a, Result<ToolOutput>>;
 
@@ -16,6 +17,8 @@ pub(super) struct Entry {
     definition: ToolDefinition,
     /// A product's own tool is offered only by a profile that binds it.
     needs_binding: bool,
+    power: Option<Power>,
+    addendum: fn(&Runtime) -> String,
     pub activity: String,
     /// The one kind of presentation that it may emit.
     pub presents: Option<String>,
@@ -25,8 +28,8 @@ pub(super) struct Entry {
 pub struct ToolRegistry(Vec<Entry>);
 
 impl ToolRegistry {
-    /// The tools that any profile may enable.
-    pub fn platform() -> Self {
+    /// The tools that any profile may enable, and those of the products.
+    pub fn with(products: &[BuiltInProduct]) -> Self {
         let tools = [
             entry::<shell::ExecuteShellCommand>,
             entry::<files::ReadFile>,
@@ -34,8 +37,15 @@ impl ToolRegistry {
             entry::<files::EditFile>,
             entry::<database::QueryDatabase>,
             entry::<database::MutateDatabase>,
+            entry::<web::WebFetch>,
+            entry::<web::AgentBrowser>,
+            entry::<questions::RequestSecret>,
+            entry::<provided::ReadSkill>,
+            entry::<provided::RunProgram>,
         ];
-        Self(tools.map(|entry| entry(false)).into())
+        let mut registry = Self(tools.map(|entry| entry(false)).into());
+        products.iter().for_each(|product| (product.register_tools)(&mut registry));
+        registry
     }
 
     pub fn register<T: Tool>(&mut self) {
@@ -56,6 +66,8 @@ fn entry<T: Tool>(needs_binding: bool) -> Entry {
         id: T::ID,
         definition: ToolDefinition { name: T::NAME.into(), description, input_schema },
         needs_binding,
+        power: T::POWER,
+        addendum: T::addendum,
         activity: T::ACTIVITY.into(),
         presents: None,
         run: |arguments, step| {
@@ -72,15 +84,18 @@ fn entry<T: Tool>(needs_binding: bool) -> Entry {
 pub struct ToolGate(Vec<Entry>);
 
 impl ToolGate {
-    pub fn new(registry: &ToolRegistry, profile: &agentworks_manifest::Profile) -> Result<Self, String> {
+    /// `at` is the profile's place in its file.
+    pub fn new(registry: &ToolRegistry, profile: &Profile, at: &str, report: &mut Report) -> Self {
         let mut admitted = Vec::new();
-        for name in profile.allowed_tools() {
-            let mut tool = registry
-                .0
-                .iter()
-                .find(|tool| tool.definition.name == *name)
-                .cloned()
-                .ok_or_else(|| format!("profile.tool_policy.enabled: there is no tool named {name}"))?;
+        for (index, name) in
+            profile.allowed_tools().iter().enumerate().filter(|(_, name)| !name.starts_with(MCP_PREFIX))
+        {
+            let key = format!("{at}/tool_policy/enabled/{index}");
+            let Some(mut tool) = registry.0.iter().find(|tool| tool.definition.name == *name).cloned() else {
+                let fix = nearest(name, registry.0.iter().map(|tool| &*tool.definition.name));
+                report.add(&key, format!("There is no tool named {name}. {fix}"));
+                continue;
+            };
             match profile.tools.iter().find(|binding| binding.id == tool.id) {
                 Some(binding) => {
                     tool.activity = binding.activity.clone().unwrap_or(tool.activity);
@@ -88,26 +103,55 @@ impl ToolGate {
                         binding.presentation.as_ref().map(|presentation| presentation.kind.clone());
                 }
                 None if tool.needs_binding => {
-                    return Err(format!("profile.tools: add {} to use {name}", tool.id));
+                    report.add(&key, format!("Add {{ id: {} }} to the profile's tools too.", tool.id))
                 }
                 None => {}
             }
+            let placement = profile.runtime.workspace.placement.get(name).into_iter().flatten().cloned();
+            for sentence in [(tool.addendum)(&profile.runtime)]
+                .into_iter()
+                .chain(placement)
+                .filter(|text| !text.is_empty())
+            {
+                tool.definition.description += &format!(" {sentence}");
+            }
             admitted.push(tool);
         }
-        match profile.tools.iter().find(|binding| admitted.iter().all(|tool| tool.id != binding.id)) {
-            Some(binding) => {
-                Err(format!("profile.tools: {} is unknown, or not in tool_policy.enabled", binding.id))
-            }
-            None => Ok(Self(admitted)),
+        for (index, binding) in profile
+            .tools
+            .iter()
+            .enumerate()
+            .filter(|(_, binding)| admitted.iter().all(|tool| tool.id != binding.id))
+        {
+            let problem = match registry.0.iter().find(|tool| tool.id == binding.id) {
+                Some(tool) => format!("Add {} to tool_policy.enabled, or remove this.", tool.definition.name),
+                None => format!(
+                    "No tool has the id {}. {}",
+                    binding.id,
+                    nearest(&binding.id, registry.0.iter().map(|tool| tool.id))
+                ),
+            };
+            report.add(&format!("{at}/tools/{index}/id"), problem);
         }
+        Self(admitted)
     }
 
-    pub fn definitions(&self) -> Vec<ToolDefinition> {
-        self.0.iter().map(|tool| tool.definition.clone()).collect()
+    pub fn ids_and_names(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|tool| (tool.id, &*tool.definition.name))
+    }
+}
+
+impl Project {
+    pub(crate) fn tool_definitions(&self) -> impl Iterator<Item = ToolDefinition> {
+        self.tools().map(|tool| tool.definition.clone())
     }
 
     pub(super) fn admit(&self, name: &str) -> Result<&Entry> {
-        self.0.iter().find(|tool| tool.definition.name == name).ok_or_else(|| AppError::not_found("tool"))
+        self.tools().find(|tool| tool.definition.name == name).ok_or_else(|| AppError::not_found("tool"))
+    }
+
+    fn tools(&self) -> impl Iterator<Item = &Entry> {
+        self.profile.tools.0.iter().filter(|tool| tool.power.is_none_or(|power| self.has_power(power)))
     }
 }
 
@@ -116,32 +160,36 @@ mod tests {
     use super::*;
 
     fn gate(keys: &str) -> Result<ToolGate, String> {
-        let manifest = format!(
-            "{{schema_version: 2, prompt: {{file: p}}, profile: {{id: a, name: A, version: 1, {keys}}}}}"
+        let (profile, mut report) = (format!("{{id: a, name: A, version: 1, {keys}}}"), Report::default());
+        let gate = ToolGate::new(
+            &ToolRegistry::with(&[]),
+            &serde_yaml::from_str(&profile).unwrap(),
+            "/profile",
+            &mut report,
         );
-        let product =
-            agentworks_manifest::load(|path| Some(if path == "p" { "Hi".into() } else { manifest.clone() }));
-        ToolGate::new(&ToolRegistry::platform(), &product.unwrap().manifest.profile)
+        report.finish(Some(gate)).map_err(|problems| problems.to_string())
     }
 
     #[test]
-    fn only_allowlisted_tools_are_listed_and_admitted() {
-        assert!(gate("").unwrap().definitions().is_empty());
+    fn only_allowlisted_tools_are_admitted_and_placement_reaches_their_descriptions() {
+        assert_eq!(gate("").unwrap().ids_and_names().count(), 0);
 
-        let reader = gate("tool_policy: {mode: allowlist, enabled: [read_file]}").unwrap();
-        assert_eq!(reader.definitions().iter().map(|tool| &tool.name).collect::<Vec<_>>(), ["read_file"]);
-        assert!(reader.admit("read_file").is_ok() && reader.admit("write_file").is_err());
+        let placement = "runtime: {workspace: {placement: {write_file: [Drafts go in work/.]}}}";
+        let writer =
+            gate(&format!("tool_policy: {{mode: allowlist, enabled: [write_file]}}, {placement}")).unwrap();
+        assert_eq!(writer.ids_and_names().collect::<Vec<_>>(), [("workspace.write-file", "write_file")]);
+        assert!(writer.0[0].definition.description.ends_with("folders. Drafts go in work/."));
     }
 
     #[test]
     fn a_name_or_binding_that_would_do_nothing_is_an_error() {
         assert_eq!(
             gate("tool_policy: {mode: allowlist, enabled: [red_file]}").err().unwrap(),
-            "profile.tool_policy.enabled: there is no tool named red_file"
+            "product.yaml: profile.tool_policy.enabled[0]: There is no tool named red_file. Did you mean read_file?"
         );
         assert_eq!(
             gate("tools: [{id: workspace.read-file}]").err().unwrap(),
-            "profile.tools: workspace.read-file is unknown, or not in tool_policy.enabled"
+            "product.yaml: profile.tools[0].id: Add read_file to tool_policy.enabled, or remove this."
         );
     }
 }

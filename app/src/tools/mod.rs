@@ -2,16 +2,28 @@
 
 mod aside;
 mod database;
+mod equipment;
 mod files;
 mod gate;
+mod provided;
+mod questions;
+mod services;
 mod shell;
+mod skills;
 mod turn;
+mod web;
 
 pub use agentworks_agent::Image;
+use agentworks_manifest::{Power, Runtime};
 pub use gate::{ToolGate, ToolRegistry};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 pub use turn::{Step, Turn};
+pub(crate) use {
+    equipment::{Equipment, Wants},
+    questions::Questions,
+    services::Services,
+};
 
 use crate::{Result, presentations::NewPresentation};
 
@@ -24,6 +36,13 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &str;
     /// What the user reads while it runs.
     const ACTIVITY: &str;
+    /// What a product's `chat_policy`, if it has one, must grant.
+    const POWER: Option<Power> = None;
+
+    /// What to add to its description for a profile.
+    fn addendum(_: &Runtime) -> String {
+        String::new()
+    }
 
     /// An error's message goes to the model, so it should say how to put the call right.
     fn run(self, step: &Step) -> impl Future<Output = Result<ToolOutput>> + Send;

@@ -1,16 +1,12 @@
 //! The tools that reach a product's installed skills and programs.
 
-use std::io::Read;
-
 use agentworks_manifest::nearest;
-use agentworks_sandbox::{Folder, ProjectPath};
+use agentworks_sandbox::ProjectPath;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Step, Tool, ToolOutput, shell};
-use crate::{AppError, Result, projects::Writer};
-
-const MAX_SKILL_BYTES: u64 = 200_000;
+use super::{Step, Tool, ToolOutput, files::ReadFile, shell, skills};
+use crate::{AppError, Result};
 
 /// Reads one of the installed skills, or another file in its folder.
 #[derive(Deserialize, JsonSchema)]
@@ -19,6 +15,9 @@ pub struct ReadSkill {
     name: String,
     /// Relative to the skill's folder. The default is SKILL.md.
     file: Option<ProjectPath>,
+    /// The byte to start from, to go on with a long file.
+    #[serde(default)]
+    offset: u64,
 }
 
 impl Tool for ReadSkill {
@@ -27,12 +26,18 @@ impl Tool for ReadSkill {
     const ACTIVITY: &str = "Reading up";
 
     async fn run(self, step: &Step) -> Result<ToolOutput> {
-        let equipment = step.turn.equipment();
-        let unknown = || AppError::invalid(format!("There is no such skill. {}", nearest(&self.name, equipment.skills.keys().map(String::as_str))));
-        let folder = Folder::open(equipment.skills.get(&self.name).ok_or_else(unknown)?)?;
-        let mut bytes = Vec::new();
-        folder.open_file(&self.file.map_or_else(|| "SKILL.md".parse(), Ok)?)?.take(MAX_SKILL_BYTES).read_to_end(&mut bytes)?;
-        Ok(ToolOutput::text(String::from_utf8_lossy(&bytes)))
+        let installed = || {
+            step.project().profile.definition.dependencies.skills.iter().flat_map(|source| &source.install)
+        };
+        if installed().all(|name| *name != self.name) {
+            return Err(AppError::invalid(format!(
+                "There is no such skill. {}",
+                nearest(&self.name, installed().map(String::as_str))
+            )));
+        }
+        let path =
+            skills::path_of(&self.name)?.join(self.file.as_ref().map_or("SKILL.md", ProjectPath::as_str))?;
+        ReadFile { path, offset: self.offset }.run(step).await
     }
 }
 
@@ -54,18 +59,13 @@ impl Tool for RunProgram {
     const ACTIVITY: &str = "Working on the files";
 
     async fn run(self, step: &Step) -> Result<ToolOutput> {
-        let (equipment, project) = (step.turn.equipment(), step.project());
+        let (equipment, project) = (&step.turn.equipment, step.project());
         let Some((cli, program)) = equipment.programs.iter().find(|(cli, _)| cli.id == self.program) else {
             let fix = nearest(&self.program, equipment.programs.iter().map(|(cli, _)| &*cli.id));
             return Err(AppError::invalid(format!("There is no such program. {fix}")));
         };
-        let mut sandbox = step.turn.command_sandbox(cli.permissions.network).await?.read_only(project.workspace(), "/project");
-        for path in &cli.permissions.write_paths {
-            let path: ProjectPath = path.trim_end_matches('/').parse()?;
-            project.may_change(Writer::Agent, &path.join("any")?)?;
-            sandbox = sandbox.writable(project.real_folder(&path)?, format!("/project/{path}"));
-        }
-        let (sandbox, command) = program.show_to(equipment.show_to(sandbox.working_dir("/project")));
+        let sandbox = step.turn.command_sandbox(cli.permissions.network).await?;
+        let (sandbox, command) = program.show_to(project.show_to_program(sandbox, &cli.permissions)?);
         shell::run(&sandbox, command.as_os_str(), &self.args, self.timeout_seconds).await
     }
 }

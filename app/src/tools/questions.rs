@@ -50,9 +50,20 @@ impl Questions {
 
 impl Services {
     /// To accept a question for a secret is to give its `value`, which goes to the store and nowhere else.
-    pub(crate) async fn answer(&self, project: &Project, question_id: &str, accepted: bool, value: Option<SecretString>) -> Result<()> {
+    pub(crate) async fn answer(
+        &self,
+        project: &Project,
+        question_id: &str,
+        accepted: bool,
+        value: Option<SecretString>,
+    ) -> Result<()> {
         let closed = || ErrorCode::Conflict.because("That question is no longer open.");
-        let secret = self.questions.lock().get(question_id).filter(|open| open.session == project.info.session_id).map(|open| open.secret.clone());
+        let secret = self
+            .questions
+            .lock()
+            .get(question_id)
+            .filter(|open| open.session == project.info.session_id)
+            .map(|open| open.secret.clone());
         if let Some(name) = secret.ok_or_else(closed)?.filter(|_| accepted) {
             self.secrets.set(&project.actor, Some(project), &name, Some(value.unwrap_or_default())).await?;
         }
@@ -63,12 +74,14 @@ impl Services {
 
 impl Turn {
     pub(crate) async fn approves(&self, title: String, detail: String) -> bool {
-        detail.len() <= MAX_DETAIL_BYTES && self.ask(title, detail, None).await
+        let Ok(keyring) = self.services.secrets.keyring(&self.project).await else { return false };
+        detail.len() <= MAX_DETAIL_BYTES && self.ask(title, keyring.redact(detail), None).await
     }
 
     /// Returns whether the project now has it.
     pub(crate) async fn ask_for_secret(&self, name: &str, reason: &str) -> bool {
-        self.ask(format!("The assistant needs {name}"), reason.chars().take(500).collect(), Some(name.into())).await
+        self.ask(format!("The assistant needs {name}"), reason.chars().take(500).collect(), Some(name.into()))
+            .await
     }
 
     async fn ask(&self, title: String, detail: String, secret: Option<String>) -> bool {
@@ -85,7 +98,10 @@ impl Turn {
 impl Drop for Asking<'_> {
     fn drop(&mut self) {
         self.turn.services.questions.lock().remove(&self.question_id);
-        self.turn.record(Event::QuestionAnswered { question_id: self.question_id.clone(), accepted: self.accepted });
+        self.turn.record(Event::QuestionAnswered {
+            question_id: self.question_id.clone(),
+            accepted: self.accepted,
+        });
     }
 }
 
@@ -110,7 +126,9 @@ impl Tool for RequestSecret {
         secrets::check_name(&self.name)?;
         match step.turn.ask_for_secret(&self.name, &self.reason).await {
             true => Ok(ToolOutput::text(format!("${} is now set in your shell commands.", self.name))),
-            false => Err(AppError::invalid("The user declined. Do without it, and do not ask for it in chat.")),
+            false => {
+                Err(AppError::invalid("The user declined. Do without it, and do not ask for it in chat."))
+            }
         }
     }
 }

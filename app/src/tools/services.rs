@@ -2,8 +2,14 @@
 
 use std::sync::Arc;
 
+use agentworks_manifest::SandboxNetwork;
+use agentworks_sandbox::Egress;
+
 use super::Questions;
-use crate::{admin::Admin, connections::Connections, presentations::PresentationStore, secrets::Secrets};
+use crate::{
+    Result, admin::Admin, connections::Connections, presentations::PresentationStore, projects::Project,
+    secrets::Secrets,
+};
 
 pub struct Services {
     pub presentations: Arc<PresentationStore>,
@@ -12,4 +18,14 @@ pub struct Services {
     pub connections: Arc<Connections>,
     pub dependencies: agentworks_dependencies::Store,
     pub questions: Questions,
+}
+
+impl Services {
+    /// `None` for a project that has no network.
+    pub async fn egress(&self, project: &Project) -> Result<Option<Egress>> {
+        match project.profile.runtime().sandbox.network {
+            SandboxNetwork::Allowed => self.admin.egress().await.map(Some),
+            SandboxNetwork::Disabled => Ok(None),
+        }
+    }
 }

@@ -1,7 +1,8 @@
 //! The agent's shell: bash in a sandbox that holds the project and the system's programs.
 
-use std::time::Duration;
+use std::{ffi::OsStr, time::Duration};
 
+use agentworks_manifest::{Runtime, SandboxNetwork};
 use agentworks_sandbox::{Finished, Sandbox};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -15,9 +16,8 @@ const MAX_SECONDS: u64 = 3600;
 const MAX_COMMAND_BYTES: usize = 128_000;
 const OUTPUT_BYTES: usize = 16_000;
 
-/// Runs a bash command in the project's folder. Each call is a fresh sandbox with no network, in which
-/// uploads/ and db/ are read-only; only files in the project outlast the call, not /tmp or background
-/// processes. Long output is cut in the middle.
+/// Runs a bash command in the project's folder. Each call is a fresh sandbox: only files in the project
+/// outlast it, not /tmp or background processes. Long output is cut in the middle.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ExecuteShellCommand {
@@ -31,26 +31,47 @@ impl Tool for ExecuteShellCommand {
     const NAME: &str = "execute_shell_command";
     const ACTIVITY: &str = "Working on the files";
 
-    async fn run(self, step: &Step) -> Result<ToolOutput> {
-        if self.command.len() > MAX_COMMAND_BYTES || self.command.contains('\0') {
-            return Err(AppError::invalid(format!(
-                "A command is text of at most {MAX_COMMAND_BYTES} bytes with no NUL. Put more in a file and run that."
-            )));
-        }
-        let sandbox = step.project().show_to(Sandbox::new());
-
-        let seconds = self.timeout_seconds.unwrap_or(DEFAULT_SECONDS).clamp(1, MAX_SECONDS);
-        let Finished { exit_code, stdout, stderr } =
-            sandbox.run("bash", ["-c", &self.command], Duration::from_secs(seconds), OUTPUT_BYTES).await?;
-        let mut message = match exit_code {
-            Some(code) => format!("Exit code {code}."),
-            None => format!("Ended after {seconds} seconds. Raise timeout_seconds if it needs longer."),
-        };
-        for (name, output) in [("stdout", stdout), ("stderr", stderr)] {
-            if !output.is_empty() {
-                message += &format!("\n{name}:\n{output}");
+    fn addendum(runtime: &Runtime) -> String {
+        let read_only: String = runtime.sandbox.read_only.iter().map(|name| format!(", {name}/")).collect();
+        let network = match runtime.sandbox.network {
+            SandboxNetwork::Disabled => "There is no network.",
+            SandboxNetwork::Allowed => {
+                "The public internet is reached through $https_proxy, which answers 403 for a private address."
             }
-        }
-        Ok(ToolOutput { failed: exit_code != Some(0), ..ToolOutput::text(message) })
+        };
+        format!("Read-only: db/{read_only}. {network}")
     }
+
+    async fn run(self, step: &Step) -> Result<ToolOutput> {
+        let sandbox = step.project().show_to(step.turn.command_sandbox(true).await?)?;
+        run(&sandbox, "bash".as_ref(), &["-c".into(), self.command], self.timeout_seconds).await
+    }
+}
+
+pub(super) async fn run(
+    sandbox: &Sandbox,
+    program: &OsStr,
+    arguments: &[String],
+    seconds: Option<u64>,
+) -> Result<ToolOutput> {
+    if arguments.iter().map(String::len).sum::<usize>() > MAX_COMMAND_BYTES
+        || arguments.iter().any(|text| text.contains('\0'))
+    {
+        return Err(AppError::invalid(format!(
+            "A command is text of at most {MAX_COMMAND_BYTES} bytes with no NUL. Put more in a file and run that."
+        )));
+    }
+    let seconds = seconds.unwrap_or(DEFAULT_SECONDS).clamp(1, MAX_SECONDS);
+    let Finished { exit_code, stdout, stderr } =
+        sandbox.run(program, arguments, Duration::from_secs(seconds), OUTPUT_BYTES).await?;
+    let mut message = match exit_code {
+        Some(code) => format!("Exit code {code}."),
+        None => format!("Ended after {seconds} seconds. Raise timeout_seconds if it needs longer."),
+    };
+    for (name, output) in [("stdout", stdout), ("stderr", stderr)] {
+        if !output.is_empty() {
+            message += &format!("\n{name}:\n{output}");
+        }
+    }
+    Ok(ToolOutput { failed: exit_code != Some(0), ..ToolOutput::text(message) })
 }

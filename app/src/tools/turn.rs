@@ -5,15 +5,15 @@ use std::{
     time::{Duration, Instant},
 };
 
+use agentworks_sandbox::{Egress, Sandbox};
 use serde_json::Value;
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
-use super::{ToolOutput, aside::Aside, gate::Entry};
+use super::{Equipment, Services, ToolOutput, aside::Aside, gate::Entry};
 use crate::{
     AppError, ErrorCode, Result,
     ids::random_id,
-    presentations::PresentationStore,
     projects::Project,
     sessions::{Event, Progress},
 };
@@ -25,7 +25,9 @@ pub struct Turn {
     pub project: Project,
     /// What is doing the work, when it is not the agent.
     pub made_by: Option<String>,
-    presentations: Arc<PresentationStore>,
+    pub(crate) services: Arc<Services>,
+    /// That of the agent whose turn it is.
+    pub(crate) equipment: Arc<Equipment>,
     events: mpsc::UnboundedSender<Event>,
     /// Cancelled when the turn ends, however it ends.
     pub(crate) ended: CancellationToken,
@@ -38,21 +40,47 @@ impl Turn {
     pub(crate) fn new(
         project: Project,
         made_by: Option<String>,
-        presentations: Arc<PresentationStore>,
+        services: Arc<Services>,
         events: mpsc::UnboundedSender<Event>,
         message_waits: watch::Receiver<bool>,
     ) -> Self {
-        let (ended, aside) = Default::default();
-        Self { project, made_by, presentations, events, ended, message_waits, aside }
+        let (ended, aside, equipment) = Default::default();
+        Self { project, made_by, services, equipment, events, ended, message_waits, aside }
     }
 
     /// Runs a tool that the project's profile allows, until it finishes or the turn ends.
     pub async fn call(&self, name: &str, arguments: Value) -> Result<ToolOutput> {
-        let tool = self.project.profile.tools.admit(name)?;
-        let step = Step::start(self, &tool.activity);
-        let result = self.ended.run_until_cancelled(self.run(tool, arguments, &step)).await;
+        let keyring = self.services.secrets.keyring(&self.project).await?;
+        let (step, result);
+        if let Some(tool) = self.equipment.remote_tool(name) {
+            step = Step::start(self, &tool.activity);
+            result = self.ended.run_until_cancelled(tool.call(arguments)).await.map(Ok);
+        } else {
+            let tool = self.project.admit(name)?;
+            step = Step::start(self, &tool.activity);
+            result = self.ended.run_until_cancelled(self.run(tool, arguments, &step)).await;
+        }
         step.end(matches!(result, Some(Ok(ToolOutput { failed: false, .. }))));
-        result.unwrap_or_else(|| Err(ErrorCode::Conflict.because("The turn was stopped.")))
+        match result {
+            Some(Ok(output)) => Ok(ToolOutput { message: keyring.redact(output.message), ..output }),
+            Some(Err(error)) => Err(AppError { message: keyring.redact(error.message), ..error }),
+            None => Err(ErrorCode::Conflict.because("The turn was stopped.")),
+        }
+    }
+
+    /// What the project's tools may reach.
+    pub async fn egress(&self) -> Result<Egress> {
+        Ok(self.services.egress(&self.project).await?.unwrap_or_default())
+    }
+
+    /// A sandbox for a command: with limits, the project's secrets and, if the profile has one too, the network.
+    pub(super) async fn command_sandbox(&self, with_network: bool) -> Result<Sandbox> {
+        let keyring = self.services.secrets.keyring(&self.project).await?;
+        let egress = self.services.egress(&self.project).await?.filter(|_| with_network);
+        let sandbox = keyring
+            .variables()
+            .fold(Sandbox::new().limited(), |sandbox, (name, value)| sandbox.env(name, value));
+        Ok(egress.into_iter().fold(sandbox, Sandbox::with_proxy))
     }
 
     async fn run(&self, tool: &Entry, arguments: Value, step: &Step) -> Result<ToolOutput> {
@@ -64,12 +92,12 @@ impl Turn {
                     presentation.kind
                 )));
             }
-            self.presentations.present(&self.project, presentation).await?;
+            self.services.presentations.present(&self.project, presentation).await?;
         }
         Ok(output)
     }
 
-    fn record(&self, event: Event) {
+    pub(super) fn record(&self, event: Event) {
         // Once the turn has ended, its ending event speaks for whatever was still running.
         if !self.ended.is_cancelled() {
             let _ = self.events.send(event);

@@ -1,6 +1,6 @@
 //! Reading the web, with a plain request or with a browser. Both go out only as the proxy's rule allows.
 
-use agentworks_browser::{Browser, readable};
+use agentworks_browser::{Browser, BrowserError, readable};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -27,12 +27,17 @@ impl Tool for WebFetch {
     const ACTIVITY: &str = "Reading the web";
 
     async fn run(self, step: &Step) -> Result<ToolOutput> {
-        let fetched = step.turn.egress().await?.fetch(&self.url, MAX_FETCH_BYTES).await.map_err(AppError::invalid)?;
+        let fetched =
+            step.turn.egress().await?.fetch(&self.url, MAX_FETCH_BYTES).await.map_err(AppError::invalid)?;
         let (url, kind) = (fetched.url.to_string(), fetched.content_type.clone());
         let text = blocking(move || Ok(readable(&fetched.bytes, &fetched.content_type))).await?;
-        let text = text.ok_or_else(|| AppError::invalid(format!("{url} is {kind}, not text. Download it with a command.")))?;
-        let [start, end] = [self.offset, self.offset.saturating_add(PAGE_BYTES)].map(|at| text.floor_char_boundary(at));
-        let more = if end < text.len() { format!("\n\n[There is more from offset {end}.]") } else { String::new() };
+        let text = text.ok_or_else(|| {
+            AppError::invalid(format!("{url} is {kind}, not text. Download it with a command."))
+        })?;
+        let [start, end] =
+            [self.offset, self.offset.saturating_add(PAGE_BYTES)].map(|at| text.floor_char_boundary(at));
+        let more =
+            if end < text.len() { format!("\n\n[There is more from offset {end}.]") } else { String::new() };
         Ok(ToolOutput::text(format!("{url}\n\n{}{more}", &text[start..end])))
     }
 }
@@ -73,23 +78,30 @@ impl Tool for AgentBrowser {
     const ACTIVITY: &str = "Browsing the web";
 
     async fn run(self, step: &Step) -> Result<ToolOutput> {
-        let given = |value: Option<String>, name| value.ok_or_else(|| AppError::invalid(format!("This action needs {name}.")));
-        let equipment = step.turn.equipment();
-        let mut slot = equipment.browser.lock().await;
+        let given = |value: Option<String>, name| {
+            value.ok_or_else(|| AppError::invalid(format!("This action needs {name}.")))
+        };
+        let mut slot = step.turn.equipment.browser.lock().await;
         let browser = match &mut *slot {
             Some(browser) => browser,
             none => none.insert(Browser::launch(step.turn.egress().await?).await.map_err(AppError::invalid)?),
         };
+        let mut images = Vec::new();
         let page = match self.action {
             Action::Open => browser.open(&given(self.url, "url")?).await,
             Action::Read => browser.read(self.offset).await,
             Action::Click => browser.click(&given(self.target, "target")?).await,
-            Action::Type => browser.type_text(&given(self.target, "target")?, &given(self.text, "text")?, self.submit).await,
-            Action::Screenshot => {
-                let images = vec![Image { mime: "image/jpeg", bytes: browser.screenshot().await.map_err(AppError::invalid)? }];
-                return Ok(ToolOutput { images, ..ToolOutput::text("The page as it is now.") });
+            Action::Type => {
+                browser
+                    .type_text(&given(self.target, "target")?, &given(self.text, "text")?, self.submit)
+                    .await
             }
+            Action::Screenshot => browser.screenshot().await.map(|bytes| {
+                images.push(Image { mime: "image/jpeg", bytes });
+                "The page as it is now.".into()
+            }),
         };
-        page.map(ToolOutput::text).map_err(AppError::invalid)
+        slot.take_if(|_| matches!(page, Err(BrowserError::Ended(_))));
+        Ok(ToolOutput { images, ..ToolOutput::text(page.map_err(AppError::invalid)?) })
     }
 }

@@ -8,11 +8,13 @@ mod page;
 mod presentations;
 mod projects;
 mod search;
+mod secrets;
 mod settings;
 mod shell;
 mod sign_in;
 mod surface;
 mod upload;
+mod versions;
 mod video;
 mod workspace;
 

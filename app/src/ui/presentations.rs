@@ -9,15 +9,6 @@ use super::{
 };
 use crate::presentations::{POSTER_ROLE, Presentation, video};
 
-fn render(presentation: Presentation) -> AnyView {
-    on_demand(load_renderers, StoredValue::new(presentation))
-}
-
-#[wasm_split_helpers::wasm_split(presentations)]
-fn load_renderers() -> fn(StoredValue<Presentation>) -> AnyView {
-    |presentation| draw(presentation.get_value())
-}
-
 fn draw(presentation: Presentation) -> AnyView {
     match (presentation.kind.as_str(), serde_json::from_value(presentation.payload.clone())) {
         (video::KIND, Ok(video)) => view! { <VideoCard presentation video /> }.into_any(),
@@ -29,6 +20,16 @@ fn draw(presentation: Presentation) -> AnyView {
 /// The chosen presentation of a kind, or the latest, with the others to choose from under it.
 #[component]
 pub fn Gallery(workspace: Workspace, kind: &'static str, #[prop(into)] empty: ViewFn) -> impl IntoView {
+    let has_any = Memo::new(move |_| workspace.presentations.read().iter().any(|one| one.kind == kind));
+    move || if has_any.get() { on_demand(load_gallery, (workspace, kind)) } else { empty.run() }
+}
+
+#[wasm_split_helpers::wasm_split(presentations)]
+fn load_gallery() -> fn((Workspace, &'static str)) -> AnyView {
+    |(workspace, kind)| gallery(workspace, kind).into_any()
+}
+
+fn gallery(workspace: Workspace, kind: &'static str) -> impl IntoView {
     let address = Address::current();
     let item = address.watch("item");
     let all = Memo::new(move |_| {
@@ -62,7 +63,7 @@ pub fn Gallery(workspace: Workspace, kind: &'static str, #[prop(into)] empty: Vi
         }
     };
     view! {
-        {move || chosen.get().map_or_else(|| empty.run(), render)}
+        {move || chosen.get().map(|presentation| untrack(|| draw(presentation)))}
         {move || (all.read().len() > 1).then(|| view! { <ul class="grid small">{all.get().into_iter().map(choice).collect_view()}</ul> })}
     }
 }

@@ -6,14 +6,16 @@ use leptos_router::{LazyRoute, lazy_route};
 
 use super::{
     Address, Surface,
-    kit::{Dialog, EmptyState, Field, Form, Icon, Menu, Submit, Toaster, use_inert},
+    kit::{Dialog, EmptyState, Field, Form, Icon, Menu, Select, Submit, Toaster, use_inert},
     page::{page, route_param, set_title},
     shell::{Shell, remember_place},
+    surface::product_icon,
 };
 use crate::{
     ProjectId,
     pages::{ProjectsData, api::load_projects},
     paths,
+    profiles::ProductInfo,
     projects::{
         MAX_TITLE_CHARS, ProjectInfo,
         api::{create_project, rename_project, set_project_archived},
@@ -40,6 +42,7 @@ struct Grid {
     projects: RwSignal<Vec<ProjectInfo>>,
     renaming: RwSignal<Option<ProjectInfo>>,
     toaster: Toaster,
+    product: StoredValue<ProductInfo>,
 }
 
 impl Grid {
@@ -67,13 +70,17 @@ impl Grid {
 
 #[component]
 fn Projects(data: ProjectsData) -> impl IntoView {
-    let ProjectsData { viewer, product, projects } = data;
+    let ProjectsData { viewer, product, projects, profiles } = data;
     remember_place(&product.id, None);
     let name = product.name.clone();
     set_title(move || format!("Projects · {name}"));
     let (surface, address, inert) = (Surface::of(&product.id), Address::current(), use_inert());
-    let grid =
-        Grid { projects: RwSignal::new(projects), renaming: RwSignal::new(None), toaster: Toaster::get() };
+    let grid = Grid {
+        projects: RwSignal::new(projects),
+        renaming: RwSignal::new(None),
+        toaster: Toaster::get(),
+        product: StoredValue::new(product.clone()),
+    };
     let (search, show, creating) = (address.watch("q"), address.watch("show"), RwSignal::new(false));
     let archived = move || show.with(|show| show == "archived");
 
@@ -100,12 +107,18 @@ fn Projects(data: ProjectsData) -> impl IntoView {
     let create = move || {
         let product = product_id.clone();
         let submit = Submit::new(move |fields| {
-            let created = create_project(product.clone(), fields.text("title"));
+            let profile =
+                Some(fields.text("profile")).filter(|id| !id.is_empty()).unwrap_or_else(|| product.clone());
+            let created = create_project(profile, fields.text("title"));
             async move { created.await.map(|project| address.go(paths::project(&project.product, &project.id))) }
         });
+        let choices = Some(profiles.clone()).filter(|all| all.len() > 1);
         view! {
             <Dialog title="New project" on_close=move || creating.set(false)>
-                <Form submit action="Create project" busy="Creating…"><TitleField value="" /></Form>
+                <Form submit action="Create project" busy="Creating…">
+                    <TitleField value="" />
+                    {choices.map(|choices| view! { <Select label="Profile" name="profile" choices chosen="" /> })}
+                </Form>
             </Dialog>
         }
     };
@@ -159,7 +172,7 @@ fn Card(project: ProjectInfo, grid: Grid) -> impl IntoView {
     let ProjectInfo { id, product, title, archived, thumbnail_url, updated, .. } = project.clone();
     let picture = match thumbnail_url {
         Some(url) => view! { <img src=url alt="" loading="lazy" /> }.into_any(),
-        None => view! { <Icon icon=Surface::of(&product).icon /> }.into_any(),
+        None => grid.product.with_value(product_icon),
     };
     let (icon, action) = if archived { (LuArchiveRestore, "Restore") } else { (LuArchive, "Archive") };
     let (inert, menu_id, label) = (use_inert(), format!("menu-{id}"), format!("Options for {title}"));
@@ -204,6 +217,6 @@ pub fn Rename(
 }
 
 #[component]
-fn TitleField(#[prop(into)] value: String) -> impl IntoView {
+pub fn TitleField(#[prop(into)] value: String) -> impl IntoView {
     view! { <Field label="Project name" name="title" value autofocus=true max_length=Some(MAX_TITLE_CHARS) /> }
 }

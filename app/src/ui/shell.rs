@@ -6,9 +6,9 @@ use wasm_bindgen::JsCast;
 use web_sys::HtmlDocument;
 
 use super::{
-    Surface,
     kit::{Icon, Menu, Toaster, on_demand, use_inert},
     search::load_search,
+    surface::product_icon,
 };
 use crate::{ProjectId, accounts::api::sign_out, pages::Viewer, paths, profiles::ProductInfo};
 
@@ -23,6 +23,9 @@ pub fn Shell(
     trail: ViewFnOnce,
     children: Children,
 ) -> impl IntoView {
+    if let Some(favicon) = product.as_ref().and_then(|product| product.favicon.clone()) {
+        show_favicon(favicon);
+    }
     let product = product.or_else(|| viewer.products.first().cloned());
     let accent = product
         .as_ref()
@@ -41,12 +44,27 @@ pub fn Shell(
     }
 }
 
+/// For as long as the page is shown. Of several icons, a browser takes the last.
+fn show_favicon(address: String) {
+    struct Shown(web_sys::Element);
+    impl Drop for Shown {
+        fn drop(&mut self) {
+            self.0.remove();
+        }
+    }
+    Effect::new(move |_| {
+        let link = document().create_element("link").ok()?;
+        link.set_attribute("rel", "icon").and(link.set_attribute("href", &address)).ok()?;
+        document().head()?.append_child(&link).ok().map(|_| Shown(link))
+    });
+}
+
 #[component]
 fn Switcher(current: ProductInfo, products: Vec<ProductInfo>) -> impl IntoView {
-    let (icon, name) = (Surface::of(&current.id).icon, current.name.clone());
+    let (icon, name) = (product_icon(&current), current.name.clone());
     let button = move || {
         view! {
-            <span class="mark"><Icon icon /></span>
+            <span class="mark">{icon}</span>
             <span class="product-name">{name}</span>
             <Icon icon=LuChevronDown />
         }
@@ -54,8 +72,8 @@ fn Switcher(current: ProductInfo, products: Vec<ProductInfo>) -> impl IntoView {
     let choice = move |product: ProductInfo| {
         let is_current = product.id == current.id;
         view! {
-            <a href=paths::product(&product.id) aria-current=is_current.then_some("true")>
-                <span class="mark"><Icon icon=Surface::of(&product.id).icon /></span>
+            <a href=paths::product(&product.id) rel=product.is_singleton.then_some("external") aria-current=is_current.then_some("true")>
+                <span class="mark">{product_icon(&product)}</span>
                 <span class="grow">{product.name}</span>
                 {is_current.then(|| view! { <Icon icon=LuCheck /> })}
             </a>

@@ -3,7 +3,8 @@
 use icondata_core::Icon;
 use leptos::prelude::*;
 
-use super::{Workspace, files};
+use super::{Workspace, files, secrets};
+use crate::profiles::ProductInfo;
 
 #[derive(Clone, Copy)]
 pub struct Surface {
@@ -27,14 +28,22 @@ pub struct Panel {
     pub view: fn(Workspace) -> AnyView,
 }
 
-static PLATFORM_PANELS: [Panel; 1] =
-    [Panel { id: "files", title: "Files", icon: icondata_lu::LuFolder, presents: None, view: files::panel }];
+static PLATFORM_PANELS: [Panel; 2] = [
+    Panel { id: "files", title: "Files", icon: icondata_lu::LuFolder, presents: None, view: files::panel },
+    Panel {
+        id: "secrets",
+        title: "Secrets",
+        icon: icondata_lu::LuKeyRound,
+        presents: None,
+        view: secrets::panel,
+    },
+];
 
 impl Surface {
     pub const PLAIN: Self = Self {
         product: "",
         icon: icondata_lu::LuSparkles,
-        starter: |_| ().into_any(),
+        starter: |workspace| workspace.map(invitation).into_any(),
         dialogs: |_| ().into_any(),
         panels: &[],
     };
@@ -46,6 +55,22 @@ impl Surface {
     }
 
     pub fn panel(&self, id: &str) -> Option<Panel> {
-        self.panels.iter().chain(&PLATFORM_PANELS).find(|panel| panel.id == id).copied()
+        self.all_panels().find(|panel| panel.id == id).copied()
     }
+
+    pub(crate) fn all_panels(&self) -> impl Iterator<Item = &'static Panel> + use<> {
+        self.panels.iter().chain(&PLATFORM_PANELS)
+    }
+}
+
+fn invitation(workspace: Workspace) -> AnyView {
+    let (name, tagline) =
+        workspace.product.with_value(|product| (product.name.clone(), product.tagline.clone()));
+    view! { <div class="invitation"><h2>{name}</h2><p class="muted">{tagline}</p></div> }.into_any()
+}
+
+/// The icon that a product's manifest names, or else its surface's.
+pub(super) fn product_icon(product: &ProductInfo) -> AnyView {
+    let shapes = product.icon.clone().unwrap_or_else(|| Surface::of(&product.id).icon.data.into());
+    view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true" inner_html=shapes></svg> }.into_any()
 }

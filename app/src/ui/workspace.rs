@@ -11,12 +11,14 @@ use super::{
     page::{page, route_param, set_title},
     projects::Rename,
     shell::{Shell, remember_place},
+    versions::load_upgrade,
 };
 use crate::{
     ProjectId, SessionId,
     pages::{WorkspaceData, api::load_workspace},
     paths,
     presentations::Presentation,
+    profiles::ProductInfo,
     projects::{ProjectInfo, api::set_project_archived},
 };
 
@@ -28,6 +30,7 @@ pub struct Workspace {
     pub running: Memo<bool>,
     /// Fires when the project's files may have changed.
     pub files_changed: Trigger,
+    pub(super) product: StoredValue<ProductInfo>,
     pub(super) panels: StoredValue<Vec<Panel>>,
 }
 
@@ -57,15 +60,18 @@ impl LazyRoute for WorkspacePage {
 
 #[component]
 fn Loaded(data: WorkspaceData) -> impl IntoView {
-    let WorkspaceData { viewer, product, project, transcript, presentations, status, commands } = data;
+    let WorkspaceData { viewer, product, project, transcript, presentations, status, commands, upgrade } =
+        data;
     remember_place(&product.id, Some(&project.id));
     let surface = Surface::of(&product.id);
+    let has_list = !product.is_singleton || project.agent_profile.id != product.id;
     let transcript = RwSignal::new(transcript);
     let workspace = Workspace {
         project: RwSignal::new(project),
         presentations: RwSignal::new(presentations),
         running: Memo::new(move |_| transcript.read().running),
         files_changed: Trigger::new(),
+        product: StoredValue::new(product.clone()),
         panels: StoredValue::new(product.panels.iter().filter_map(|id| surface.panel(id)).collect()),
     };
     let (chat, commands) = (Chat::new(workspace, transcript, status), StoredValue::new(commands));
@@ -78,13 +84,12 @@ fn Loaded(data: WorkspaceData) -> impl IntoView {
     set_title(move || format!("{} · {name}", title.get()));
     let trail = move || {
         view! {
-            <a href=home>"Projects"</a>
-            <Icon icon=LuChevronRight />
+            {has_list.then(|| view! { <a href=home>"Projects"</a><Icon icon=LuChevronRight /> })}
             <h1><button title="Rename" dir="auto" disabled=inert on:click=move |_| renaming.set(true)>{title}</button></h1>
         }
     };
     let foot = move || match archived.get() {
-        true => view! { <Archived workspace /> }.into_any(),
+        true => on_demand(load_archived, workspace),
         false => view! { <Composer chat placeholder=placeholder.clone() commands /> }.into_any(),
     };
     let rename = move || on_demand(load_rename, (workspace, renaming));
@@ -93,6 +98,7 @@ fn Loaded(data: WorkspaceData) -> impl IntoView {
             // A narrow screen shows the conversation until a panel is chosen; a wide one shows both.
             <main class="workspace" class:on-panel=move || !chosen.read().is_empty()>
                 <section class="chat" aria-label="Conversation">
+                    {upgrade.map(|version| view! { <div class="upgrade">{on_demand(load_upgrade, (workspace, version))}</div> })}
                     <Conversation chat starter=surface.starter />
                     {foot}
                 </section>
@@ -145,6 +151,11 @@ fn Panels(workspace: Workspace, chosen: Memo<String>) -> impl IntoView {
             Some(view! { <section class="panel" aria-label=panel.title>{untrack(|| (panel.view)(workspace))}</section> })
         }}
     }
+}
+
+#[wasm_split_helpers::wasm_split(on_demand)]
+fn load_archived() -> fn(Workspace) -> AnyView {
+    |workspace| view! { <Archived workspace /> }.into_any()
 }
 
 #[component]

@@ -26,13 +26,16 @@ impl Environment {
         self.0.insert(name, value);
     }
 
-    /// Shell lines that read the file at [`DESCRIPTOR`] and become the program in `$@`.
+    /// Shell lines that read the file at [`DESCRIPTOR`] and run the program in `$@`. The shell stays, to
+    /// reap orphans, but says nothing more.
     pub fn script() -> String {
         // `env` would take a program with `=` in its path for one more variable.
         format!(
             ". /proc/self/fd/{DESCRIPTOR} || exit 125\n\
              case $1 in *=*) set -- /usr/bin/nice -n 0 \"$@\"; esac\n\
-             exec /usr/bin/env -S \"$names\" \"$@\" {DESCRIPTOR}<&-\n"
+             exec {DESCRIPTOR}>&2 2>/dev/null\n\
+             (exec /usr/bin/env -S \"$names\" \"$@\" 2>&{DESCRIPTOR} {DESCRIPTOR}>&-)\n\
+             exit\n"
         )
     }
 

@@ -3,6 +3,7 @@
 use std::{
     fs::File,
     io::{self, ErrorKind, Write},
+    os::fd::OwnedFd,
     path::Path,
     time::SystemTime,
 };
@@ -121,6 +122,11 @@ impl Folder {
         pending.replace()
     }
 
+    /// Opens a folder that is no link and lies behind none, and makes it if it is missing.
+    pub fn real_folder(&self, path: &ProjectPath) -> Result<OwnedFd> {
+        self.descend(path.names(), true).map(OwnedFd::from).map_err(|error| FolderError::new(path, error))
+    }
+
     /// Removes a file, or a folder with all that is in it.
     pub fn remove(&self, path: &ProjectPath) -> Result<()> {
         let remove = || {
@@ -137,6 +143,10 @@ impl Folder {
     fn parent_of(&self, path: &ProjectPath, create: bool) -> io::Result<Dir> {
         let mut names = path.names();
         names.next_back();
+        self.descend(names, create)
+    }
+
+    fn descend<'a>(&self, mut names: impl Iterator<Item = &'a str>, create: bool) -> io::Result<Dir> {
         names.try_fold(self.0.try_clone()?, |folder, name| {
             if create
                 && let Err(error) = folder.create_dir(name)

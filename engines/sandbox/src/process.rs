@@ -53,6 +53,9 @@ const CONFINEMENT: &[&str] = &[
     "--cap-drop",
     "ALL",
     "--die-with-parent",
+    // Our shell is the first process. Bubblewrap's own would tie its life to its parent's only after it has
+    // started the program, and so could outlive a kill that came in between.
+    "--as-pid-1",
     "--hostname",
     "sandbox",
     "--proc",
@@ -94,6 +97,7 @@ pub struct Sandbox {
     host_ports: Vec<u16>,
     limits: Option<Limits>,
     terminal: bool,
+    folders: Vec<Arc<OwnedFd>>,
 }
 
 #[derive(Debug)]
@@ -115,6 +119,7 @@ impl Default for Sandbox {
             host_ports: Vec::new(),
             limits: None,
             terminal: false,
+            folders: Vec::new(),
         }
         .expose_if_present(SYSTEM)
         .env("PATH", "/usr/local/bin:/usr/bin:/bin")
@@ -139,6 +144,13 @@ impl Sandbox {
 
     pub fn writable(self, host: impl AsRef<Path>, inside: impl AsRef<Path>) -> Self {
         self.option("--bind", [host.as_ref(), inside.as_ref()])
+    }
+
+    /// For a folder that another sandbox could replace with a link before this one starts.
+    pub fn writable_folder(mut self, folder: OwnedFd, inside: impl AsRef<Path>) -> Self {
+        self.folders.push(Arc::new(folder));
+        let descriptor = environment::DESCRIPTOR as usize + self.folders.len();
+        self.option("--bind-fd", [descriptor.to_string().as_ref(), inside.as_ref()])
     }
 
     pub fn empty_dir(self, inside: impl AsRef<Path>) -> Self {
@@ -221,8 +233,12 @@ impl Sandbox {
             script += HANDSHAKE;
         }
         script += &Environment::script();
-        let variables = FdMapping { parent_fd: self.environment.file()?, child_fd: environment::DESCRIPTOR };
-        command.as_std_mut().fd_mappings(vec![variables]).map_err(io::Error::other)?;
+        let files =
+            [self.environment.file()].into_iter().chain(self.folders.iter().map(|one| one.try_clone()));
+        let mappings = files
+            .zip(environment::DESCRIPTOR..)
+            .map(|(file, child_fd)| Ok(FdMapping { parent_fd: file?, child_fd }));
+        command.as_std_mut().fd_mappings(mappings.collect::<io::Result<_>>()?).map_err(io::Error::other)?;
         command.args(["--", "/bin/sh", "-c", &script, "sh"]).arg(program).args(arguments);
         let starting = start(command, companions, sockets, self.limits);
         // In a task, so that the start is never abandoned half way, and so that the thread whose end

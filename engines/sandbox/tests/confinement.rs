@@ -102,6 +102,19 @@ async fn a_timeout_ends_detached_processes_too() {
 }
 
 #[tokio::test]
+async fn a_folder_given_by_its_handle_is_the_only_one_writable_and_the_handle_stays_outside() {
+    let (root, folder) = project();
+    let handle = folder.real_folder(&"work/out".parse().unwrap()).unwrap();
+    let sandbox =
+        Sandbox::new().read_only(root.path().join("project"), "/p").writable_folder(handle, "/p/work/out");
+    let command = "touch /p/work/out/a /p/work/b 2>/dev/null; find /p/work -name '?'; ls /proc/1/fd";
+    assert_eq!(shell(&sandbox, command).await.stdout.to_string(), "/p/work/out/a\n0\n1\n2\n9\n");
+
+    std::os::unix::fs::symlink("out", root.path().join("project/work/link")).unwrap();
+    assert!(folder.real_folder(&"work/link".parse().unwrap()).is_err());
+}
+
+#[tokio::test]
 async fn long_output_keeps_its_start_and_its_end() {
     let output = shell(&Sandbox::new(), "seq 100000").await.stdout.to_string();
     assert!(output.starts_with("1\n2\n") && output.ends_with("99999\n100000\n"), "{output}");
@@ -116,6 +129,13 @@ async fn a_program_dropped_at_any_moment_of_its_start_does_not_live_on() {
         let start = sandbox.spawn("sh", ["-c", "sleep 1; touch /out/survived"]);
         drop(tokio::time::timeout(Duration::from_micros(microseconds), start).await);
     }
+    // A crowd keeps each sandbox's first process waiting for its turn.
+    let mut crowd = tokio::task::JoinSet::new();
+    for sandbox in vec![sandbox; 60] {
+        crowd.spawn(async move { drop(sandbox.spawn("sh", ["-c", "sleep 3; touch /out/survived"]).await) });
+    }
+    crowd.join_all().await;
+    tokio::time::sleep(Duration::from_secs(2)).await;
     tokio::time::sleep(Duration::from_millis(1500)).await;
     assert!(!root.path().join("survived").exists());
 }

@@ -1,6 +1,7 @@
 //! The subcommands.
 
 pub mod accounts;
+pub mod product;
 pub mod serve;
 pub mod video;
 

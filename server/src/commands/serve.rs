@@ -7,8 +7,8 @@ use std::{
     time::Duration,
 };
 
-use agentworks_app::{Platform, Store, paths, sessions::Limits};
-use agentworks_sandbox::Sandbox;
+use agentworks_app::{Platform, Settings, Store, paths, sessions::Limits};
+use agentworks_sandbox::{HostPattern, Sandbox};
 use anyhow::{Result, anyhow};
 use axum::{http::Uri, serve::ListenerExt};
 use tokio::net::TcpListener;
@@ -26,9 +26,12 @@ pub struct Serve {
     /// The address that users open, when a proxy stands in front; https makes login cookies Secure
     #[arg(long, env = "AGENTWORKS_PUBLIC_URL", value_name = "URL", value_parser = origin)]
     public_url: Option<String>,
-    /// A folder whose subfolders are further products, each with a product.yaml
+    /// A product's folder, or a folder of them; changes to them need no restart
     #[arg(long, value_name = "DIR")]
     products: Option<PathBuf>,
+    /// Let agents reach this host even if it is private, such as wiki.internal or *.corp.example
+    #[arg(long, env = "AGENTWORKS_ALLOW_HOSTS", value_delimiter = ',', value_name = "HOST[:PORT]")]
+    allow_host: Vec<HostPattern>,
     /// How many provider processes may run at once; further turns wait
     #[arg(long, env = "AGENTWORKS_MAX_AGENTS", value_name = "N", default_value = "8")]
     max_agents: NonZeroU16,
@@ -40,15 +43,14 @@ pub struct Serve {
 impl Serve {
     pub async fn run(self, store: Store) -> Result<()> {
         return_large_blocks();
-        let Self { host, port, public_url, products, max_agents, idle_seconds } = self;
+        let Self { host, port, public_url, products, allow_host, max_agents, idle_seconds } = self;
         let listener = TcpListener::bind((host.as_str(), port)).await.map_err(|error| {
             anyhow!("Cannot listen on {host}:{port}: {error}. Choose another address with --host or --port.")
         })?;
         let limits =
             Limits { max_agents: max_agents.get().into(), idle: Duration::from_secs(idle_seconds.into()) };
-        let platform =
-            Platform::start(store.clone(), agentworks_products::built_in(), products.as_deref(), limits)
-                .await?;
+        let settings = Settings { products_dir: products, allowed_hosts: allow_host, limits };
+        let platform = Platform::start(store.clone(), agentworks_products::built_in(), settings).await?;
         let app = http::router(platform.clone(), store.db, public_url.as_deref()).await?;
         if let Err(problem) = Sandbox::check().await {
             tracing::warn!("{problem}. Until then agents and renders are refused");

@@ -6,7 +6,8 @@ use std::{
 };
 
 use agentworks_app::Store;
-use agentworks_video::{Cache, Expectations, Format, Quality, RenderJob, Rendered, Size, variables};
+use agentworks_sandbox::{Egress, HostPattern};
+use agentworks_video::{Cache, Expectations, Format, Quality, Remote, RenderJob, Rendered, Size, variables};
 use anyhow::{Result, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use video_studio::{
@@ -40,6 +41,9 @@ pub struct Render {
     /// Neither use nor add to the cache of rendered segments
     #[arg(long)]
     no_cache: bool,
+    /// Let the page fetch from this host even if it is private
+    #[arg(long, value_name = "HOST[:PORT]")]
+    allow_host: Vec<HostPattern>,
 }
 
 impl Render {
@@ -57,6 +61,8 @@ impl Render {
             cache: state_root
                 .filter(|_| !self.no_cache)
                 .map(|root| Cache { subject, ..cache(&Store::cache_dir(root), "command-line") }),
+            remote: state_root
+                .map(|root| Remote { egress: Egress::public(&self.allow_host), folder: root.join("frozen") }),
             ..RenderJob::default()
         };
         let rendered = match (&self.template, &self.dir) {

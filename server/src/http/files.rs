@@ -57,7 +57,7 @@ async fn library(
     Path((id, path)): Path<(String, ProjectPath)>,
     headers: HeaderMap,
 ) -> Result<Response> {
-    let file = platform.profiles.get(&actor, &id)?.open_library_file(&path)?;
+    let file = platform.profiles.product(&actor, &id)?.open_library_file(&path)?;
     download(file, path.file_name(), Freshness::MayChange, &headers)
 }
 

@@ -1,10 +1,13 @@
 //! The routes, and the layers that every request passes.
 
+mod admin;
 mod download;
 mod events;
 mod files;
 mod pages;
+mod profiles;
 mod rest;
+mod secrets;
 mod sessions;
 mod site;
 mod socket;
@@ -15,8 +18,9 @@ use anyhow::Result;
 use axum::{
     Extension, Router,
     body::to_bytes,
+    extract::{Request, State},
     http::{Extensions, HeaderMap, HeaderValue, StatusCode, Version, header},
-    middleware::map_response,
+    middleware::{Next, from_fn_with_state, map_response},
     response::{IntoResponse, Response},
 };
 use sqlx::SqlitePool;
@@ -48,15 +52,25 @@ pub async fn router(platform: Platform, db: SqlitePool, public_url: Option<&str>
 
     let small = rest::router()
         .merge(sessions::router())
+        .merge(profiles::router())
+        .merge(secrets::router())
+        .merge(admin::router())
         .merge(events::router())
         .merge(terminal::router())
         .layer(Extension(socket::PublicUrl(public_url.map(String::from))))
         .with_state(platform.clone())
         .merge(pages::router(platform.clone()))
+        .layer(from_fn_with_state(platform.clone(), with_current_products))
         .layer(RequestBodyLimitLayer::new(MAX_BODY_BYTES))
         .layer(CompressionLayer::new().compress_when(DefaultPredicate::new().and(is_success)));
     let all = small.merge(files::router().with_state(platform)).layer(logins).merge(site::router());
     Ok(all.layer(csrf).layer(map_response(finish)))
+}
+
+async fn with_current_products(State(platform): State<Platform>, request: Request, next: Next) -> Response {
+    // A failure is in the log, and the products stay as they were.
+    let _ = platform.profiles.refresh().await;
+    next.run(request).await
 }
 
 /// Errors stay uncompressed, so that `uniform_error` can read them.

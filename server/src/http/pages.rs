@@ -62,11 +62,29 @@ async fn sign_in_first(
 ) -> Response {
     let path = request.uri().path();
     let is_open = path.starts_with("/api/") || [paths::LOGIN, paths::WELCOME].contains(&path);
-    if is_open || visitor.actor(&platform).await.is_ok() {
+    if is_open {
         return next.run(request).await;
+    }
+    if let Ok(actor) = visitor.actor(&platform).await {
+        return match only_project(&platform, &actor, request.uri().path()).await {
+            Some(address) => Redirect::to(&address).into_response(),
+            None => next.run(request).await,
+        };
     }
     let login = if path == "/" { paths::LOGIN.into() } else { paths::login_then(&request.uri().to_string()) };
     Redirect::to(&login).into_response()
+}
+
+/// A singleton product opens its one project in place of a list, unless other profiles of it have projects too.
+async fn only_project(platform: &Platform, actor: &Actor, path: &str) -> Option<String> {
+    let product = platform
+        .profiles
+        .product(actor, path.strip_prefix("/p/")?)
+        .ok()
+        .filter(|product| product.info.is_singleton)?;
+    let project = platform.projects.create(actor, &product.info.id, &product.info.name).await.ok()?;
+    let all = platform.projects.list(actor, Some(&project.product)).await.ok()?;
+    (all.len() == 1).then(|| paths::project(&project.product, &project.id))
 }
 
 /// Leads to the product and project that this browser last showed, if they are still there.

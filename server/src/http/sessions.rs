@@ -32,6 +32,8 @@ pub fn router() -> Router<Platform> {
         .route("/api/sessions/{id}/retry", post(retry))
         .route("/api/sessions/{id}/rewind", post(rewind))
         .route("/api/sessions/{id}/provider", put(choose_provider))
+        .route("/api/sessions/{id}/mode", put(choose_mode))
+        .route("/api/sessions/{id}/questions/{question_id}", post(answer))
         .route("/api/sessions/{id}/queue/{message_id}", patch(edit_queued).delete(withdraw))
         .route("/api/sessions/{id}/usage", get(usage))
         .route("/api/sessions/{id}/export", get(export))
@@ -92,6 +94,36 @@ async fn choose_provider(
     Json(choice): Json<Choice>,
 ) -> Result<Json<SessionStatus>> {
     app.sessions.choose_provider(&actor, &id, &choice.provider).await.map(Json)
+}
+
+#[derive(Deserialize)]
+struct Mode {
+    mode: String,
+}
+
+async fn choose_mode(
+    app: App,
+    actor: Actor,
+    id: Id,
+    Json(choice): Json<Mode>,
+) -> Result<Json<SessionStatus>> {
+    app.sessions.choose_mode(&actor, &id, &choice.mode).await.map(Json)
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    accepted: bool,
+    value: Option<String>,
+}
+
+async fn answer(
+    app: App,
+    actor: Actor,
+    Path((id, question)): Path<(SessionId, String)>,
+    Json(answer): Json<Answer>,
+) -> Result<Json<Value>> {
+    app.sessions.answer(&actor, &id, &question, answer.accepted, answer.value.map(Into::into)).await?;
+    Ok(Json(json!({})))
 }
 
 #[derive(Deserialize)]

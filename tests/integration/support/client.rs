@@ -93,6 +93,10 @@ impl Client {
         self.json(Method::POST, path, body).await
     }
 
+    pub async fn delete(&self, path: &str) -> Reply {
+        self.send(Method::DELETE, path, "").await
+    }
+
     pub async fn put(&self, path: &str, body: Value) -> Reply {
         self.json(Method::PUT, path, body).await
     }

@@ -1,14 +1,18 @@
 //! Starts a server in a temporary state folder, and acts as its users.
 
 mod client;
+mod product;
 mod project;
 mod server;
+mod site;
 
 use std::time::{Duration, Instant};
 
 pub use client::{Client, Reply};
+pub use product::ProductFolder;
 pub use project::{Project, call, say};
 pub use server::{PASSWORD, Server, agentworks};
+pub use site::Site;
 
 /// Polls until `probe` gives something.
 pub async fn eventually<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> T {

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use reqwest::Method;
-use scripted_model::{Reply as ModelReply, ScriptedModel};
+use scripted_model::{Reply as ModelReply, ScriptedModel, offered_tools};
 use serde_json::{Value, json};
 
 use super::{Client, Reply, eventually};
@@ -50,7 +50,14 @@ impl Project {
     }
 
     pub async fn of(product: &str, owner: &Client, model: &ScriptedModel) -> Self {
-        let project = owner.post("/api/projects", json!({"product": product, "title": "Launch"})).await.ok();
+        Self::described_by(
+            &owner.post("/api/projects", json!({"product": product, "title": "Launch"})).await.ok(),
+            owner,
+            model,
+        )
+    }
+
+    pub fn described_by(project: &Value, owner: &Client, model: &ScriptedModel) -> Self {
         let text = |key: &str| project[key].as_str().unwrap().to_owned();
         Self {
             id: text("id"),
@@ -132,6 +139,40 @@ impl Project {
         ["messages", "input", "contents"].iter().find_map(|format| request.get(format)).unwrap().to_string()
     }
 
+    /// The prompt and the names of the tools that a new turn gets.
+    pub async fn equipment(&self) -> (String, String) {
+        assert_eq!(
+            self.turn("Hello.", [say("Hi.")]).await,
+            json!({"seq": self.events().await.len(), "type": "turn_ended", "outcome": "completed"})
+        );
+        let request = self.model.requests().pop().unwrap();
+        let mut names: Vec<String> =
+            offered_tools(&request).iter().map(|tool| tool.bare_name().into()).collect();
+        names.sort();
+        (request["system"].to_string(), names.join(" "))
+    }
+
+    /// Waits until the turn asks something, and returns the event.
+    pub async fn question(&self) -> Value {
+        eventually("a question", async || {
+            let events = self.events().await;
+            let last =
+                events.into_iter().rfind(|event| event["type"].as_str().unwrap().starts_with("question_"));
+            assert_ne!(self.status().await, "idle", "{:?}", self.events().await.last());
+            last.filter(|event| event["type"] == "question_asked")
+        })
+        .await
+    }
+
+    pub async fn answer(&self, question: &Value, answer: Value) -> Reply {
+        let id = question["question_id"].as_str().unwrap();
+        let reply = self.owner.post(&self.session_url(&format!("questions/{id}")), answer).await;
+        let is_closed =
+            async || self.events_of("question_answered").await.iter().any(|event| event["question_id"] == id);
+        eventually("its record", async || (reply.status != 200 || is_closed().await).then_some(())).await;
+        reply
+    }
+
     /// Has the model call one tool in a turn of its own.
     pub async fn tool(&self, name: &str, input: Value) -> ToolResult {
         assert_eq!(self.turn("Go on.", [call(name, input), say("Done.")]).await["outcome"], "completed");
@@ -149,6 +190,11 @@ impl Project {
             is_error: result["is_error"] == true,
             has_image: parts.iter().any(|part| part["type"] == "image"),
         }
+    }
+
+    /// As an administrator.
+    pub async fn allow_hosts(&self, hosts: &[&str]) {
+        self.owner.put("/api/admin/allowed-hosts", json!({"hosts": hosts})).await.ok();
     }
 
     pub async fn shell(&self, command: &str) -> ToolResult {

@@ -36,17 +36,19 @@ pub struct Server {
     pub model: ScriptedModel,
     process: Child,
     state: TempDir,
+    options: Vec<String>,
 }
 
 impl Server {
     pub async fn start() -> Self {
-        Self::start_with(&[]).await
+        Self::start_with(&[], &[]).await
     }
 
-    async fn start_with(options: &[&str]) -> Self {
+    pub async fn start_with(options: &[&str], variables: &[(&str, &str)]) -> Self {
+        let options: Vec<String> = options.iter().map(ToString::to_string).collect();
         let state = TempDir::new().unwrap();
-        let (process, url, setup_token) = serve(state.path(), "0", options);
-        Self { url, setup_token, model: ScriptedModel::start().await.unwrap(), process, state }
+        let (process, url, setup_token) = serve(state.path(), "0", &options, variables);
+        Self { url, setup_token, model: ScriptedModel::start().await.unwrap(), process, state, options }
     }
 
     /// A server with an administrator who has connected the scripted model and made a project.
@@ -57,11 +59,17 @@ impl Server {
     /// The same with any provider, any product of `tests/products` too, and further options of `serve`.
     pub async fn on(provider: &str, product: &str, options: &[&str]) -> (Self, Project) {
         let products = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/products");
-        let server = Self::start_with(&[options, &["--products", products]].concat()).await;
-        let admin = server.user("admin", true);
-        server.connect(&admin, provider).await;
-        let project = Project::of(product, &admin, &server.model).await;
-        (server, project)
+        Self::start_with(&[options, &["--products", products]].concat(), &[])
+            .await
+            .set_up(provider, product)
+            .await
+    }
+
+    pub async fn set_up(self, provider: &str, product: &str) -> (Self, Project) {
+        let admin = self.user("admin", true);
+        self.connect(&admin, provider).await;
+        let project = Project::of(product, &admin, &self.model).await;
+        (self, project)
     }
 
     pub async fn connect(&self, admin: &Client, provider: &str) {
@@ -106,7 +114,7 @@ impl Server {
 
     pub fn restart(&mut self) {
         (self.process, self.url, self.setup_token) =
-            serve(self.state.path(), self.url.rsplit(':').next().unwrap(), &[]);
+            serve(self.state.path(), self.url.rsplit(':').next().unwrap(), &self.options, &[]);
     }
 
     /// The `/proc` folder of every process that descends from the server.
@@ -129,10 +137,16 @@ impl Drop for Server {
     }
 }
 
-fn serve(state: &Path, port: &str, options: &[&str]) -> (Child, String, Option<String>) {
+fn serve(
+    state: &Path,
+    port: &str,
+    options: &[String],
+    variables: &[(&str, &str)],
+) -> (Child, String, Option<String>) {
     let mut process = agentworks(state)
         .args(["serve", "--port", port])
         .args(options)
+        .envs(variables.iter().copied())
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();

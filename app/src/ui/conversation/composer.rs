@@ -14,6 +14,7 @@ use crate::{
     profiles::Command,
     sessions::{Item, api::stop_turn},
     ui::{
+        Surface,
         kit::{Icon, Menu, Problem, Toaster, on_demand, use_inert},
         upload::take_chosen,
     },
@@ -80,13 +81,14 @@ pub fn Composer(
         (true, false) => "Queue a message for the next turn".into(),
         (false, _) => placeholder.clone(),
     };
-    // They follow up on work, so they are offered after an answer.
+    // They follow up on work, and begin it where the product has no ways to begin of its own.
+    let is_plain = workspace.product.with_value(|product| Surface::of(&product.id).product.is_empty());
     let suggests = Memo::new(move |_| {
-        let has_answered = matches!(
-            chat.transcript.read().entries.last().map(|entry| &entry.item),
-            Some(Item::Answer { .. } | Item::Presented(_))
-        );
-        has_answered && !workspace.running.get() && !inert.get()
+        let is_time = match chat.transcript.read().entries.last() {
+            Some(entry) => matches!(entry.item, Item::Answer { .. } | Item::Presented(_)),
+            None => is_plain,
+        };
+        is_time && !workspace.running.get() && !inert.get()
     });
     let suggestions = move || {
         let shown = commands.get_value().into_iter().take(SHOWN_SUGGESTIONS);

@@ -6,7 +6,7 @@ use icondata_lu::{
 };
 use leptos::prelude::*;
 
-use super::Chat;
+use super::{Chat, question::load_question};
 use crate::{
     paths,
     sessions::{
@@ -15,7 +15,7 @@ use crate::{
     },
     ui::{
         Address, Workspace,
-        kit::{Icon, Toaster, use_inert},
+        kit::{Icon, Toaster, on_demand, use_inert},
     },
 };
 
@@ -41,6 +41,7 @@ pub fn draw(chat: Chat, key: Key, item: Item, last: Memo<Option<Key>>) -> AnyVie
         }
         .into_any(),
         Item::Activity { label, progress, state, .. } => activity(label, progress, state),
+        Item::Question(question, answer) => on_demand(load_question, (chat.workspace, StoredValue::new(question), answer)),
         Item::Presented(presented) => presented_link(chat.workspace, presented),
         Item::Stopped => view! { <p class="ended">"Stopped"</p> }.into_any(),
         Item::Failed { failure, by_agent } => {

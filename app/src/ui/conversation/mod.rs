@@ -6,6 +6,7 @@ mod entries;
 mod live;
 mod options;
 mod outbox;
+mod question;
 mod queue;
 mod receive;
 mod scroll;

@@ -1,13 +1,16 @@
-//! The composer's menu: suggested actions, the provider, and export.
+//! The composer's menu: suggested actions, export, the mode and the provider.
 
 use icondata_lu::{LuCheck, LuDownload, LuSparkles};
 use leptos::prelude::*;
 
 use super::Chat;
 use crate::{
-    paths,
+    Result, paths,
     profiles::Command,
-    sessions::{Message, ProviderChoice, api::choose_provider},
+    sessions::{
+        Message, ProviderChoice, SessionStatus,
+        api::{choose_mode, choose_provider},
+    },
     ui::kit::{Icon, Toaster},
 };
 
@@ -23,30 +26,46 @@ pub fn suggestion(
 #[wasm_split_helpers::wasm_split(on_demand)]
 pub fn load_options() -> fn((Chat, StoredValue<Vec<Command>>)) -> AnyView {
     |(chat, commands)| {
-        let toaster = Toaster::get();
         let choice = move |ProviderChoice { id, label, connected }| {
             if !connected {
                 return view! { <a href=paths::SETTINGS><span class="grow">{label}</span><small>"Connect"</small></a> }.into_any();
             }
             let is_current = chat.status.read().provider == id;
-            let choose = move |_| {
-                let status = choose_provider(chat.workspace.session(), id.clone());
-                toaster.attempt(async move { status.await.map(|status| drop(chat.status.try_set(status))) });
+            option(chat, label, is_current, move || choose_provider(chat.workspace.session(), id.clone()))
+        };
+        let modes = move |current: String| {
+            let mode = |(id, label): (&'static str, &str)| {
+                option(chat, label.into(), current == id, move || {
+                    choose_mode(chat.workspace.session(), id.into())
+                })
             };
-            view! {
-                <button aria-current=is_current.then_some("true") on:click=choose>
-                    <span class="grow">{label}</span>
-                    {is_current.then(|| view! { <Icon icon=LuCheck /> })}
-                </button>
-            }
-            .into_any()
+            view! { <p class="menu-note">"Mode"</p>{[("builder", "Builder"), ("run", "Run")].map(mode)} }
         };
         view! {
             {commands.get_value().into_iter().map(|command| suggestion(chat, "", command)).collect_view()}
             <a href=paths::export(&chat.workspace.session()) download><Icon icon=LuDownload /><span>"Export as Markdown"</span></a>
+            {move || chat.status.get().mode.map(modes)}
             <p class="menu-note">"Provider"</p>
             {move || chat.status.get().providers.into_iter().map(choice).collect_view()}
         }
         .into_any()
     }
+}
+
+fn option<F>(chat: Chat, label: String, is_current: bool, choose: impl Fn() -> F + 'static) -> AnyView
+where
+    F: Future<Output = Result<SessionStatus>> + 'static,
+{
+    let toaster = Toaster::get();
+    let on_click = move |_| {
+        let status = choose();
+        toaster.attempt(async move { status.await.map(|status| drop(chat.status.try_set(status))) });
+    };
+    view! {
+        <button aria-current=is_current.then_some("true") on:click=on_click>
+            <span class="grow">{label}</span>
+            {is_current.then(|| view! { <Icon icon=LuCheck /> })}
+        </button>
+    }
+    .into_any()
 }

@@ -36,6 +36,8 @@ fn receive(chat: Chat, data: &str) -> bool {
             workspace.files_changed.notify();
             announce(if *outcome == Outcome::Completed { "turn-completed" } else { "turn-failed" });
         }
+        Event::QuestionAsked(_) => announce("turn-waiting"),
+        Event::QuestionAnswered { .. } => workspace.files_changed.notify(),
         Event::Rewound { .. } => return false,
         _ => {}
     }

@@ -17,6 +17,11 @@ impl Fields {
         self.0.get(name).as_string().unwrap_or_default()
     }
 
+    /// The boxes of this name that are ticked.
+    pub fn ticked(&self, name: &str) -> Vec<String> {
+        self.0.get_all(name).iter().filter_map(|value| value.as_string()).collect()
+    }
+
     pub fn clear(&self, name: &str) {
         if let Ok(Some(input)) = self.1.query_selector(&format!("[name={name}]")) {
             input.unchecked_into::<HtmlInputElement>().set_value("");
@@ -84,37 +89,5 @@ pub fn Form(
                 </button>
             </div>
         </form>
-    }
-}
-
-#[component]
-pub fn Field(
-    #[prop(into)] label: String,
-    #[prop(into)] name: String,
-    #[prop(default = "text")] kind: &'static str,
-    #[prop(optional, into)] value: Option<String>,
-    #[prop(optional, into)] hint: Option<String>,
-    #[prop(default = "off")] autocomplete: &'static str,
-    #[prop(optional)] optional: bool,
-    #[prop(optional)] autofocus: bool,
-    #[prop(optional_no_strip)] max_length: Option<usize>,
-) -> impl IntoView {
-    view! {
-        <div class="field">
-            <label>
-                <span>{label}</span>
-                <input
-                    type=kind
-                    name=name
-                    value=value
-                    required=!optional
-                    autofocus=autofocus
-                    autocomplete=autocomplete
-                    maxlength=max_length
-                    dir="auto"
-                />
-            </label>
-            {hint.map(|hint| view! { <small>{hint}</small> })}
-        </div>
     }
 }

@@ -1,12 +1,14 @@
 //! The small set of parts that every screen is made of. Buttons and cards are CSS classes.
 
+mod fields;
 mod form;
 mod overlay;
 mod toast;
 
 use std::pin::Pin;
 
-pub use form::{Field, Fields, Form, Submit};
+pub use fields::{Checks, Field, Select, TextArea};
+pub use form::{Fields, Form, Submit};
 use leptos::{prelude::*, task::spawn_local};
 pub use overlay::{Confirm, Dialog, Menu};
 pub use toast::{Toaster, Toasts};

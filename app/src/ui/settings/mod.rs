@@ -1,6 +1,10 @@
-//! Settings: providers, API tokens and the password.
+//! Settings: the account, its profiles and its secrets, and what an administrator decides.
 
+mod admin;
+mod profile_form;
+mod profiles;
 mod provider;
+mod servers;
 mod tokens;
 mod usage;
 
@@ -8,8 +12,10 @@ use leptos::prelude::*;
 use leptos_router::{LazyRoute, lazy_route};
 
 use super::{
+    Address,
     kit::{Field, Form, Icon, Submit, Toaster},
     page::{page, set_title},
+    secrets::Secrets,
     shell::Shell,
 };
 use crate::{
@@ -32,28 +38,56 @@ impl LazyRoute for SettingsPage {
 
 #[component]
 fn Settings(data: SettingsData) -> impl IntoView {
-    let SettingsData { viewer, providers, usage, tokens } = data;
-    let user = viewer.user.clone();
-    // A new user finds the first one that can run open.
-    let first = providers.iter().position(|one| one.problem.is_none());
-    let open = first.filter(|_| providers.iter().all(|one| one.connection.is_none()));
-    let provider = move |(index, status)| view! { <provider::Provider status user=user.clone() open=open == Some(index) /> };
+    let (viewer, address) = (data.viewer.clone(), Address::current());
+    let tabs = [("", "Account"), ("profiles", "Profiles"), ("secrets", "Secrets"), ("admin", "Admin")];
+    let (tabs, chosen) = (tabs[..if viewer.user.is_admin { 4 } else { 3 }].to_vec(), address.watch("tab"));
+    let tab = move |(id, name): (&'static str, &'static str)| {
+        view! { <a href=move || address.with(&[("tab", id)]) aria-current=move || (*chosen.read() == id).then_some("page")>{name}</a> }
+    };
+    let (products, may_add_servers) = (viewer.products.clone(), data.may_add_servers);
+    let other = move || {
+        let (tab, products) = (chosen.get(), products.clone());
+        untrack(|| {
+            match &*tab {
+            "profiles" => view! { <profiles::Profiles products /> }.into_any(),
+            "secrets" => view! { <Secrets project=None changed=Trigger::new() />{may_add_servers.then(servers::Servers)} }.into_any(),
+            "admin" => view! { <admin::Admin products /> }.into_any(),
+            _ => ().into_any(),
+        }
+        })
+    };
+    let is_elsewhere = move || ["profiles", "secrets", "admin"].contains(&&**chosen.read());
     let back = || view! { <a href="/" rel="external"><Icon icon=icondata_lu::LuArrowLeft /><span>"Back to your work"</span></a> };
     set_title(|| "Settings · AgentWorks".into());
     view! {
         <Shell viewer trail=back>
             <main class="page narrow">
                 <h1>"Settings"</h1>
-                <section class="section" aria-label="AI providers">
-                    <h2>"AI providers"</h2>
-                    <p class="muted">"The assistant runs on your own account. Each product lists the providers that it can use, in its composer's menu. A key is stored encrypted and is never shown again."</p>
-                    <div>{providers.into_iter().enumerate().map(provider).collect_view()}</div>
-                </section>
-                <usage::Usage usage />
-                <tokens::Tokens tokens />
-                <Password />
+                <nav class="tabs" aria-label="Settings">{tabs.into_iter().map(tab).collect_view()}</nav>
+                // It stays mounted, because it holds what has changed since the page was loaded.
+                <div class="sections" hidden=is_elsewhere><Account data /></div>
+                {other}
             </main>
         </Shell>
+    }
+}
+
+#[component]
+fn Account(data: SettingsData) -> impl IntoView {
+    let SettingsData { viewer, providers, usage, tokens, .. } = data;
+    // A new user finds the first one that can run open.
+    let first = providers.iter().position(|one| one.problem.is_none());
+    let open = first.filter(|_| providers.iter().all(|one| one.connection.is_none()));
+    let provider = move |(index, status)| view! { <provider::Provider status user=viewer.user.clone() open=open == Some(index) /> };
+    view! {
+        <section class="section" aria-label="AI providers">
+            <h2>"AI providers"</h2>
+            <p class="muted">"The assistant runs on your own account. Each product lists the providers that it can use, in its composer's menu. A key is stored encrypted and is never shown again."</p>
+            <div>{providers.into_iter().enumerate().map(provider).collect_view()}</div>
+        </section>
+        <usage::Usage usage />
+        <tokens::Tokens tokens />
+        <Password />
     }
 }
 

@@ -9,7 +9,7 @@ use crate::{
         Connection, KeyForm, Prices, ProviderStatus, SavedKey, ServiceInfo,
         api::{disconnect_provider, save_provider_key},
     },
-    ui::kit::{Confirm, Field, Fields, Form, Problem, Submit, Toaster},
+    ui::kit::{Confirm, Field, Fields, Form, Problem, Select, Submit, Toaster},
 };
 
 #[component]
@@ -101,9 +101,8 @@ pub fn Provider(status: ProviderStatus, user: User, open: bool) -> impl IntoView
 }
 
 fn service_field(services: Vec<ServiceInfo>, chosen: String) -> impl IntoView {
-    let option =
-        |ServiceInfo { id, name }| view! { <option selected=id == chosen value=id.clone()>{name}</option> };
-    view! { <div class="field"><label><span>"Service"</span><select name="service">{services.into_iter().map(option).collect_view()}</select></label></div> }
+    let choices = services.into_iter().map(|ServiceInfo { id, name }| (id, name)).collect();
+    view! { <Select label="Service" name="service" choices chosen /> }
 }
 
 fn describe(connection: Connection) -> String {

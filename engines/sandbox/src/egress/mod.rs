@@ -23,7 +23,7 @@ use url::Host;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Which hosts may be reached. The default is none.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Egress {
     public: bool,
     allowed: Vec<HostPattern>,

@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 
 use super::{
     queue::PREVIEWS,
-    render::{driver, text_findings},
+    render::{driver, remote, text_findings},
 };
 
 /// Shows you chosen moments of a composition as images, in a second or two and with no render. It fails
@@ -43,6 +43,7 @@ impl Tool for PreviewFrames {
             composition: Some(self.composition),
             output: project.scratch_dir().join("preview.mp4"),
             variables: self.variables,
+            remote: Some(remote(step).await?),
             ..RenderJob::default()
         };
         let (page, stills) =

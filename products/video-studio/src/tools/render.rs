@@ -8,7 +8,7 @@ use agentworks_app::{
     tools::{Step, Tool, ToolOutput},
 };
 use agentworks_sandbox::ProjectPath;
-use agentworks_video::{Cache, Driver, Quality, RenderJob, Rendered, TextFinding};
+use agentworks_video::{Cache, Driver, Quality, Remote, RenderJob, Rendered, TextFinding};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -29,9 +29,14 @@ pub fn driver() -> io::Result<Driver> {
     Ok(Driver { program: std::env::current_exe()?, arguments: vec![DRIVER_COMMAND.into()] })
 }
 
+pub(super) async fn remote(step: &Step) -> Result<Remote> {
+    Ok(Remote { egress: step.turn.egress().await?, folder: step.project().frozen_dir() })
+}
+
 /// Renders an HTML composition to a video, with the sound of its audio and video elements. Only the
 /// seconds that changed since an earlier render of the same folder are drawn again.
-/// A script error, a missing file or a remote URL fails the render and is named. Follow it with check_video.
+/// A remote script, font or image is fetched once and frozen.
+/// A script error or a missing file fails the render and is named. Follow it with check_video.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RenderVideo {
@@ -58,8 +63,8 @@ impl Tool for RenderVideo {
 
     async fn run(self, step: &Step) -> Result<ToolOutput> {
         let Self { composition, output, fps, quality, alpha, variables } = self;
-        Writer::Agent.may_change(&output)?;
         let project = step.project();
+        project.may_change(Writer::Agent, &output)?;
         if RENDERS.is_busy() {
             step.waiting("waiting for another video to finish");
         }
@@ -75,6 +80,7 @@ impl Tool for RenderVideo {
             variables,
             alpha,
             cache: Some(cache(&project.cache_dir(), &project.info.id.0)),
+            remote: Some(remote(step).await?),
             browsers: None,
         };
         let driver = driver()?;

@@ -1,0 +1,99 @@
+//! An open project: where its parts are, and what its conversation may do.
+
+use std::{path::PathBuf, sync::Arc};
+
+use agentworks_manifest::{ChatMode, Instructions, Origin, Power};
+use agentworks_sql::Table;
+
+use super::ProjectInfo;
+use crate::{
+    ErrorCode, Result, Sha256, Store, UserId, accounts::Actor, blocking, profiles::Profile, store::now,
+};
+
+/// A project that an actor has been allowed to open. Holding one is the proof of access.
+#[derive(Clone)]
+pub struct Project {
+    pub info: ProjectInfo,
+    pub profile: Arc<Profile>,
+    pub(crate) chat_mode: ChatMode,
+    pub(crate) actor: Actor,
+    pub(super) store: Store,
+}
+
+impl Project {
+    /// The folder that the agent works in.
+    pub fn workspace(&self) -> PathBuf {
+        self.store.project_dir(&self.info.id).join("workspace")
+    }
+
+    /// The checkpoints of the workspace, out of the agent's reach.
+    pub(crate) fn history_dir(&self) -> PathBuf {
+        self.store.project_dir(&self.info.id).join("history")
+    }
+
+    /// The copies of remote files that its renders use, out of the agent's reach.
+    pub fn frozen_dir(&self) -> PathBuf {
+        self.store.project_dir(&self.info.id).join("frozen")
+    }
+
+    pub fn scratch_dir(&self) -> PathBuf {
+        self.store.scratch_dir()
+    }
+
+    pub fn cache_dir(&self) -> PathBuf {
+        Store::cache_dir(self.store.root())
+    }
+
+    /// Who opened it.
+    pub fn user(&self) -> &UserId {
+        self.actor.id()
+    }
+
+    /// What its mode says in place of the profile's prompt, where the product has modes.
+    pub(crate) fn chat_instructions(&self) -> Option<&Instructions> {
+        let product = &self.profile.product;
+        product
+            .chat
+            .as_ref()
+            .filter(|_| self.profile.id() == product.info.id)
+            .map(|chat| chat.of(self.chat_mode))
+    }
+
+    /// With no `chat_policy`, the allowlist alone decides.
+    pub(crate) fn has_power(&self, power: Power) -> bool {
+        let policy = self.profile.product.policy.as_ref();
+        policy.is_none_or(|policy| policy.grants(power, self.chat_mode, Origin::Interactive, false))
+    }
+
+    pub(crate) fn database(&self) -> PathBuf {
+        self.workspace().join("db/db.sqlite")
+    }
+
+    pub async fn query(&self, sql: String) -> Result<Table> {
+        let file = self.database();
+        blocking(move || Ok(agentworks_sql::query(&file, &sql)?)).await
+    }
+
+    pub(crate) async fn mutate(&self, sql: String) -> Result<u64> {
+        let file = self.database();
+        blocking(move || Ok(agentworks_sql::mutate(&file, &sql)?)).await
+    }
+
+    pub(crate) fn ensure_active(&self) -> Result<()> {
+        if self.info.archived {
+            return Err(ErrorCode::Conflict.because("This project is archived. Restore it to carry on."));
+        }
+        Ok(())
+    }
+
+    /// Moves the project to the front of the grid, with a new picture if one is given.
+    pub(crate) async fn touch(&self, thumbnail: Option<&Sha256>) -> Result<()> {
+        sqlx::query("UPDATE projects SET updated_at = ?, thumbnail_sha256 = coalesce(?, thumbnail_sha256) WHERE id = ?")
+            .bind(now())
+            .bind(thumbnail)
+            .bind(&self.info.id)
+            .execute(&self.store.db)
+            .await?;
+        Ok(())
+    }
+}

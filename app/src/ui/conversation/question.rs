@@ -1,0 +1,62 @@
+//! A question that a turn waits on: an approval, or a form for a secret.
+
+use icondata_lu::{LuKeyRound, LuShieldQuestion};
+use leptos::prelude::*;
+
+use crate::{
+    sessions::{Question, api::answer_question},
+    ui::{
+        Workspace,
+        kit::{Field, Form, Icon, Submit, Toaster},
+    },
+};
+
+/// With whether it was accepted, once it is closed.
+type Asked = (Workspace, StoredValue<Question>, Option<bool>);
+
+#[wasm_split_helpers::wasm_split(on_demand)]
+pub fn load_question() -> fn(Asked) -> AnyView {
+    draw
+}
+
+fn draw((workspace, question, answer): Asked) -> AnyView {
+    let (Question { title, detail, secret, .. }, toaster) = (question.get_value(), Toaster::get());
+    let send = move |accepted, value| {
+        answer_question(workspace.session(), question.read_value().question_id.clone(), accepted, value)
+    };
+    let decline = move |label: &'static str| view! { <button class="button" type="button" on:click=move |_| toaster.attempt(send(false, None))>{label}</button> };
+    let (icon, detail) = match secret {
+        Some(_) => (LuKeyRound, view! { <p class="muted" dir="auto">{detail}</p> }.into_any()),
+        None => (LuShieldQuestion, view! { <pre tabindex="0">{detail}</pre> }.into_any()),
+    };
+    let outcome = answer.map(|accepted| match (accepted, &secret) {
+        (true, Some(_)) => ("badge good", "Saved"),
+        (true, None) => ("badge good", "Allowed"),
+        (false, Some(_)) => ("badge", "Not given"),
+        (false, None) => ("badge", "Not allowed"),
+    });
+    let controls = answer.is_none().then(|| match secret {
+        Some(name) => view! {
+            <Form submit=Submit::new(move |fields| send(true, Some(fields.text("value")))) action="Save and continue" busy="Saving…">
+                <Field label=name name="value" kind="password" hint="It is stored encrypted for this project. The assistant's commands can use it." />
+            </Form>
+            <div class="row">{decline("Not now")}</div>
+        }
+        .into_any(),
+        None => view! {
+            <div class="row">
+                {decline("Deny")}
+                <button class="button primary" on:click=move |_| toaster.attempt(send(true, None))>"Allow"</button>
+            </div>
+        }
+        .into_any(),
+    });
+    view! {
+        <div class="question" class:open=answer.is_none() role="group" aria-label=title.clone()>
+            <p class="row"><Icon icon /><strong class="grow">{title.clone()}</strong>{outcome.map(|(class, text)| view! { <span class=class>{text}</span> })}</p>
+            {detail}
+            {controls}
+        </div>
+    }
+    .into_any()
+}

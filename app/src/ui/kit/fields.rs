@@ -1,0 +1,71 @@
+//! The labelled inputs of a form.
+
+use leptos::prelude::*;
+
+#[component]
+pub fn Field(
+    #[prop(into)] label: String,
+    #[prop(into)] name: String,
+    #[prop(default = "text")] kind: &'static str,
+    #[prop(optional, into)] value: Option<String>,
+    #[prop(optional, into)] hint: Option<String>,
+    #[prop(default = "off")] autocomplete: &'static str,
+    #[prop(optional)] optional: bool,
+    #[prop(optional)] autofocus: bool,
+    #[prop(optional_no_strip)] max_length: Option<usize>,
+) -> impl IntoView {
+    view! {
+        <div class="field">
+            <label>
+                <span>{label}</span>
+                <input
+                    type=kind
+                    name=name
+                    value=value
+                    required=!optional
+                    autofocus=autofocus
+                    autocomplete=autocomplete
+                    maxlength=max_length
+                    dir="auto"
+                />
+            </label>
+            {hint.map(|hint| view! { <small>{hint}</small> })}
+        </div>
+    }
+}
+
+#[component]
+pub fn TextArea(label: &'static str, name: &'static str, value: String, hint: &'static str) -> impl IntoView {
+    // As a property, for a text area's markup cannot hold every text.
+    view! {
+        <div class="field">
+            <label><span>{label}</span><textarea name=name dir="auto" prop:value=value></textarea></label>
+            <small>{hint}</small>
+        </div>
+    }
+}
+
+/// Each of `choices` is a value and its label.
+#[component]
+pub fn Select(
+    label: &'static str,
+    name: &'static str,
+    choices: Vec<(String, String)>,
+    #[prop(into)] chosen: String,
+) -> impl IntoView {
+    let option = |(value, label): (String, String)| view! { <option selected=value == chosen value=value.clone()>{label}</option> };
+    view! { <div class="field"><label><span>{label}</span><select name=name>{choices.into_iter().map(option).collect_view()}</select></label></div> }
+}
+
+#[component]
+pub fn Checks(
+    label: &'static str,
+    name: &'static str,
+    choices: Vec<(String, String)>,
+    ticked: Vec<String>,
+) -> impl IntoView {
+    let check = |(value, label): (String, String)| {
+        view! { <label><input type="checkbox" name=name checked=ticked.contains(&value) value=value.clone() /><span>{label}</span></label> }
+    };
+    (!choices.is_empty()).then(|| view! { <fieldset class="ticks"><legend>{label}</legend>{choices.into_iter().map(check).collect_view()}</fieldset> })
+}
