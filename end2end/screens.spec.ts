@@ -1,32 +1,7 @@
-// Every screen, empty and full, wide and narrow, light and dark: accessible, and no wider than the window.
-// The pictures are left in test-results/screens.
+// Every screen of the built-in products, empty and full.
 
-import { AxeBuilder } from "@axe-core/playwright";
-import type { Page } from "@playwright/test";
+import { inspect } from "./support/inspect.ts";
 import { connect, expect, LOGO, newProject, send, test } from "./support/test.ts";
-
-const LOOKS = [
-  [1440, 900, "light"],
-  [1440, 900, "dark"],
-  [390, 844, "dark"],
-  [390, 844, "light"],
-] as const;
-
-async function inspect(page: Page, name: string): Promise<void> {
-  await expect(page.locator(".skeleton")).toHaveCount(0);
-  for (const [width, height, colorScheme] of LOOKS) {
-    await page.setViewportSize({ width, height });
-    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-    await page.screenshot({ path: `test-results/screens/${name}-${width}-${colorScheme}.png` });
-
-    const { violations } = await new AxeBuilder({ page }).analyze();
-    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-    const found = serious.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(" ")}`);
-    expect.soft(found, `${name} at ${width}, ${colorScheme}`).toEqual([]);
-    expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(width);
-  }
-  await page.setViewportSize({ width: 1440, height: 900 });
-}
 
 test("before the first account", async ({ page, server, expectedErrors }) => {
   await page.goto("/");

@@ -72,13 +72,21 @@ fn frontend(root: &Path, out: &Path) -> Result<Vec<(String, Vec<u8>)>> {
     }
     // A target folder of its own, because the build that runs this script holds the lock on its own.
     let target = out.ancestors().nth(3).context("OUT_DIR is not in a target folder")?.join("frontend");
+    // The paths in panic messages would be most of the text in the file.
+    let registry = Path::new(&env::var("CARGO_HOME").unwrap_or_default()).join("registry/src");
+    let shortened: String = (files_in(&registry).unwrap_or_default().iter())
+        .map(|sources| format!("\x1f--remap-path-prefix={}/=", sources.display()))
+        .collect();
     let built = Command::new(env::var("CARGO")?)
         .args(["build", "--locked", "--package", "agentworks-frontend", "--profile", "wasm"])
         .args(["--target", "wasm32-unknown-unknown", "--target-dir"])
         .arg(&target)
         .current_dir(root)
         // The outer build's flags are for the host, and `cargo install` reads no config file.
-        .env("CARGO_ENCODED_RUSTFLAGS", "--cfg=erase_components\x1f-Clink-args=--emit-relocs")
+        .env(
+            "CARGO_ENCODED_RUSTFLAGS",
+            format!("--cfg=erase_components\x1f-Clink-args=--emit-relocs{shortened}"),
+        )
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
     ensure!(built.success(), "the WASM build failed. It needs: rustup target add wasm32-unknown-unknown");
@@ -125,7 +133,14 @@ fn split_and_bind(whole: &Path, out: &Path, parts: &Path) -> Result<()> {
 }
 
 fn shrink(wasm: &Path) -> Result<()> {
-    match Command::new("wasm-opt").arg("-Oz").arg(wasm).arg("-o").arg(wasm).args(WASM_FEATURES).status() {
+    match Command::new("wasm-opt")
+        .args(["--flatten", "--rereloop", "-Oz", "-Oz"])
+        .arg(wasm)
+        .arg("-o")
+        .arg(wasm)
+        .args(WASM_FEATURES)
+        .status()
+    {
         Ok(status) => ensure!(status.success(), "wasm-opt failed on {}", wasm.display()),
         Err(_) => {
             println!("cargo::warning=wasm-opt (binaryen) is not installed, so the WASM is a tenth larger")

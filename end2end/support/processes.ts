@@ -36,6 +36,7 @@ async function kill(child: ChildProcess | undefined): Promise<void> {
 
 export class Server {
   readonly state = mkdtempSync(join(tmpdir(), "agentworks-"));
+  products = join(ROOT, "tests/products");
   url = "";
   /** The one-time link, while there is no account. */
   welcomeLink = "";
@@ -55,7 +56,7 @@ export class Server {
   /** Starts the server, on the port that it had before if it has run already. */
   async start(): Promise<this> {
     const port = this.url ? new URL(this.url).port : "0";
-    this.child = spawn(BINARY, ["serve", "--port", port, "--products", join(ROOT, "tests/products")], { env: this.env, stdio: ["ignore", "pipe", "inherit"] });
+    this.child = spawn(BINARY, ["serve", "--port", port, "--products", this.products], { env: this.env, stdio: ["ignore", "pipe", "inherit"] });
     [this.url = "", this.welcomeLink = ""] = (await greeting(this.child)).match(/http\S+/g) ?? [];
     return this;
   }
@@ -83,6 +84,7 @@ export class Server {
 export interface Reply {
   text?: string;
   tool?: string;
+  is_native?: boolean;
   input?: object;
   word_delay_ms?: number;
   status?: number;

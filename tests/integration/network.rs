@@ -12,7 +12,10 @@ async fn a_private_host_is_reached_only_once_allowed_and_never_by_a_redirect() {
     let detour = format!("{}/go?{}", allowed.url, other.url);
     let assert_refused = async |url: &str| {
         project.shell(&format!("curl -fsSL '{url}'")).await.failed_with("403");
-        project.tool("web_fetch", json!({"url": url})).await.failed_with("allowed by an admin");
+        project
+            .tool("web_fetch", json!({"url": url}))
+            .await
+            .failed_with("An administrator can allow this host");
         let page = project.tool("agent_browser", json!({"action": "open", "url": url})).await;
         assert!(page.text.contains("admin") && !page.text.contains("Tides"), "{page:?}");
     };
@@ -66,7 +69,7 @@ async fn a_compositions_remote_script_is_fetched_once_and_frozen() {
     project.write("work/a/index.html", format!("{COMPOSITION}{script}")).await.ok();
     let preview =
         async || project.tool("preview_frames", json!({"composition": "work/a", "times": [0]})).await;
-    preview().await.failed_with("allowed by an admin");
+    preview().await.failed_with("An administrator can allow this host");
     project.allow_hosts(&[&site.host]).await;
     preview().await.succeeded_with("320x180");
 

@@ -1,6 +1,7 @@
 //! Profiles as users see them, and the difference between two versions.
 
 use agentworks_manifest::{Definition, Instructions, MCP_PREFIX, PromptValues, Skill};
+use serde_json::{Value, json};
 use similar::TextDiff;
 
 use super::{
@@ -118,12 +119,24 @@ fn spelled_out(definition: &Definition) -> Result<String> {
     let Definition { profile, instructions, dependencies } = definition;
     let mut variables = instructions.variables.clone();
     variables.remove(OWN_PROMPT);
-    let keys = (
-        agentworks_manifest::Profile { version: 0, ..profile.clone() },
-        dependencies,
-        variables,
-        &instructions.includes,
-    );
-    let keys = serde_yaml::to_string(&keys).map_err(AppError::internal)?.replacen("  version: 0\n", "", 1);
+    let mut keys = json!({"profile": profile, "dependencies": dependencies, "variables": variables, "includes": instructions.includes});
+    keys["profile"]["version"].take();
+    drop_empty(&mut keys);
+    let keys = serde_yaml::to_string(&keys).map_err(AppError::internal)?;
     Ok(format!("{keys}\n{}{}\n", prompt(definition), Skill::section(&instructions.skills)))
+}
+
+/// Returns whether anything is left.
+fn drop_empty(value: &mut Value) -> bool {
+    match value {
+        Value::Object(keys) => {
+            keys.retain(|_, value| drop_empty(value));
+            !keys.is_empty()
+        }
+        Value::Array(items) => {
+            items.retain_mut(drop_empty);
+            !items.is_empty()
+        }
+        other => !other.is_null(),
+    }
 }

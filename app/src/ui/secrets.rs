@@ -61,9 +61,11 @@ pub fn Secrets(project: Option<ProjectId>, changed: Trigger) -> impl IntoView {
         view! {
             <li>
                 <span class="grow named"><code>{name.get_value()}</code><small>{about}</small></span>
-                <span class=class>{state}</span>
-                <button class="button" on:click=move |_| editing.set(Some(name.get_value()))>{if is_set { "Replace" } else { "Set" }}</button>
-                {is_set.then(|| view! { <Confirm action="Remove" warning="Whatever uses this secret will stop working." on_confirm=remove /> })}
+                <span class="row">
+                    <span class=class>{state}</span>
+                    <button class="button" on:click=move |_| editing.set(Some(name.get_value()))>{if is_set { "Replace" } else { "Set" }}</button>
+                    {is_set.then(|| view! { <Confirm action="Remove" warning="Whatever uses this secret will stop working." on_confirm=remove /> })}
+                </span>
             </li>
         }
     };

@@ -1,7 +1,7 @@
 //! Signing in, and creating the first account.
 
 use leptos::prelude::*;
-use leptos_router::{LazyRoute, lazy_route};
+use leptos_router::LazyRoute;
 
 use super::{
     Address,
@@ -20,26 +20,30 @@ use crate::{
 
 pub struct SignInPage;
 
-#[lazy_route]
 impl LazyRoute for SignInPage {
     fn data() -> Self {
         Self
     }
 
-    fn view(_this: Self) -> AnyView {
-        page(
-            || (),
-            |()| awaits_first_account(),
-            |is_new| match (is_new, Address::current().watch("token").get_untracked()) {
-                (false, _) => view! { <SignIn /> }.into_any(),
-                (true, token) if token.is_empty() => {
-                    let text = "Open the one-time link that the server printed when it started. It creates the first account.";
-                    view! { <Door title="Almost there" text /> }.into_any()
-                }
-                (true, token) => view! { <FirstAccount token /> }.into_any(),
-            },
-        )
+    async fn view(_this: Self) -> AnyView {
+        load_sign_in().await
     }
+}
+
+#[wasm_split_helpers::wasm_split(account)]
+fn load_sign_in() -> AnyView {
+    page(
+        || (),
+        |()| awaits_first_account(),
+        |is_new| match (is_new, Address::current().watch("token").get_untracked()) {
+            (false, _) => view! { <SignIn /> }.into_any(),
+            (true, token) if token.is_empty() => {
+                let text = "Open the one-time link that the server printed when it started. It creates the first account.";
+                view! { <Door title="Almost there" text /> }.into_any()
+            }
+            (true, token) => view! { <FirstAccount token /> }.into_any(),
+        },
+    )
 }
 
 #[component]

@@ -40,9 +40,10 @@ pub fn load_upgrade() -> fn((Workspace, u32)) -> AnyView {
             let (profile, version) = (pinned.id.clone(), pinned.version);
             view! {
                 <Dialog title=format!("Upgrade from version {version} to {latest}") on_close=move || open.set(false)>
-                    <p>"Your files and messages stay. From your next message on, the assistant works by the new version."</p>
-                    <details><summary>"What has changed"</summary><Difference profile versions=(version, latest) /></details>
-                    <Form submit action="Upgrade" busy="Upgrading…">{()}</Form>
+                    <Form submit action="Upgrade" busy="Upgrading…">
+                        <p>"Your files and messages stay. From your next message on, the assistant works by the new version."</p>
+                        <details><summary>"What has changed"</summary><Difference profile versions=(version, latest) /></details>
+                    </Form>
                 </Dialog>
             }
         };

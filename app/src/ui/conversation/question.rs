@@ -37,10 +37,9 @@ fn draw((workspace, question, answer): Asked) -> AnyView {
     });
     let controls = answer.is_none().then(|| match secret {
         Some(name) => view! {
-            <Form submit=Submit::new(move |fields| send(true, Some(fields.text("value")))) action="Save and continue" busy="Saving…">
+            <Form submit=Submit::new(move |fields| send(true, Some(fields.text("value")))) action="Save and continue" busy="Saving…" beside=decline("Not now").into_any()>
                 <Field label=name name="value" kind="password" hint="It is stored encrypted for this project. The assistant's commands can use it." />
             </Form>
-            <div class="row">{decline("Not now")}</div>
         }
         .into_any(),
         None => view! {

@@ -54,6 +54,9 @@ pub fn Form(
     /// Empty the fields after a success.
     #[prop(optional)]
     resets: bool,
+    /// Another button, before its own.
+    #[prop(optional)]
+    beside: Option<AnyView>,
     children: Children,
 ) -> impl IntoView {
     let (sending, problem, inert) = (RwSignal::new(false), RwSignal::new(None::<String>), use_inert());
@@ -84,6 +87,7 @@ pub fn Form(
             {children()}
             <div class="form-end">
                 {move || problem.get().map(|text| view! { <Problem text /> })}
+                {beside}
                 <button class="button primary" disabled=inert aria-busy=move || sending.get().then_some("true")>
                     {move || if sending.get() { busy } else { action }}
                 </button>

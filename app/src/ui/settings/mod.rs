@@ -9,7 +9,7 @@ mod tokens;
 mod usage;
 
 use leptos::prelude::*;
-use leptos_router::{LazyRoute, lazy_route};
+use leptos_router::LazyRoute;
 
 use super::{
     Address,
@@ -25,15 +25,20 @@ use crate::{
 
 pub struct SettingsPage;
 
-#[lazy_route]
 impl LazyRoute for SettingsPage {
     fn data() -> Self {
         Self
     }
 
-    fn view(_this: Self) -> AnyView {
-        page(|| (), |()| load_settings(), |data| view! { <Settings data /> }.into_any())
+    async fn view(_this: Self) -> AnyView {
+        load_settings_page().await
     }
+}
+
+/// It shares its file with signing in: each further name multiplies the files that other pages load.
+#[wasm_split_helpers::wasm_split(account)]
+fn load_settings_page() -> AnyView {
+    page(|| (), |()| load_settings(), |data| view! { <Settings data /> }.into_any())
 }
 
 #[component]

@@ -3,7 +3,7 @@
 use secrecy::ExposeSecret;
 
 use super::{Command, session};
-use crate::{Credential, Launch, LaunchError, Provider, Service, cli::Cli, tools::Grant};
+use crate::{Launch, LaunchError, Provider, Service, cli::Cli, tools::Grant};
 
 pub static CURSOR: Provider = Provider {
     id: "cursor",
@@ -29,9 +29,7 @@ const CLI: Cli = Cli {
 };
 
 fn prepare(launch: &Launch, _: &Grant) -> Result<Command, LaunchError> {
-    let Credential::Key(key) = &launch.credential else {
-        return Err(LaunchError::Unsupported { name: CLI.name, lacks: "sign-in here. Give it a key" });
-    };
+    let key = super::key_of(&CLI, launch)?;
     let command = Command::new(&CLI, launch)?;
     let mut sandbox = command.sandbox.env("CURSOR_API_KEY", key.secret.expose_secret());
     // The program is a script, beside the code that it runs.

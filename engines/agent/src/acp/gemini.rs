@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Command, home, session};
 use crate::{
-    Credential, Launch, LaunchError, Provider, Service,
+    Launch, LaunchError, Provider, Service,
     cli::{CONFIG, Cli},
     tools::{CALL_SECONDS, Grant, SERVER_NAME, TOKEN_VARIABLE},
 };
@@ -40,9 +40,7 @@ const CLI: Cli = Cli {
 };
 
 fn prepare(launch: &Launch, grant: &Grant) -> Result<Command, LaunchError> {
-    let Credential::Key(key) = &launch.credential else {
-        return Err(LaunchError::Unsupported { name: CLI.name, lacks: "sign-in here. Give it a key" });
-    };
+    let key = super::key_of(&CLI, launch)?;
     let command = Command::new(&CLI, launch)?;
     let folder = home(launch).join(".gemini");
     fs::create_dir_all(&folder)?;

@@ -40,6 +40,15 @@ struct Command {
     is_configured: bool,
 }
 
+fn key_of<'a>(cli: &Cli, launch: &'a Launch) -> Result<&'a crate::Key, LaunchError> {
+    match &launch.credential {
+        crate::Credential::Key(key) => Ok(key),
+        crate::Credential::CliLogin => {
+            Err(LaunchError::Unsupported { name: cli.name, lacks: "sign-in here. Give it a key" })
+        }
+    }
+}
+
 impl Command {
     fn new(cli: &Cli, launch: &Launch) -> Result<Self, LaunchError> {
         let (sandbox, program, project, memory_file) = if let Some(own_tools) = &launch.policy.own_tools {

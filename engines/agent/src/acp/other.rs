@@ -5,7 +5,7 @@ use std::env;
 use secrecy::ExposeSecret;
 
 use super::{Command, session};
-use crate::{Credential, Launch, LaunchError, Provider, Service, cli::Cli, tools::Grant};
+use crate::{Launch, LaunchError, Provider, Service, cli::Cli, tools::Grant};
 
 pub static OTHER: Provider = Provider {
     id: "acp",
@@ -30,9 +30,7 @@ const CLI: Cli = Cli {
 };
 
 fn prepare(launch: &Launch, _: &Grant) -> Result<Command, LaunchError> {
-    let Credential::Key(key) = &launch.credential else {
-        return Err(LaunchError::Unsupported { name: CLI.name, lacks: "sign-in here. Give it a key" });
-    };
+    let key = super::key_of(&CLI, launch)?;
     let (prefix, address) = match key.service {
         Service::Anthropic => ("ANTHROPIC", "ANTHROPIC_BASE_URL"),
         Service::OpenAi | Service::Compatible => ("OPENAI", "OPENAI_BASE_URL"),

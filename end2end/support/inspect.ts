@@ -1,0 +1,28 @@
+// Checks a screen wide and narrow, light and dark: accessible, and no wider than the window.
+// The pictures are left in test-results/screens.
+
+import { AxeBuilder } from "@axe-core/playwright";
+import { expect, type Page } from "@playwright/test";
+
+const LOOKS = [
+  [1440, 900, "light"],
+  [1440, 900, "dark"],
+  [390, 844, "dark"],
+  [390, 844, "light"],
+] as const;
+
+export async function inspect(page: Page, name: string): Promise<void> {
+  await expect(page.locator(".skeleton")).toHaveCount(0);
+  for (const [width, height, colorScheme] of LOOKS) {
+    await page.setViewportSize({ width, height });
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    await page.screenshot({ path: `test-results/screens/${name}-${width}-${colorScheme}.png` });
+
+    const { violations } = await new AxeBuilder({ page }).analyze();
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    const found = serious.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(" ")}`);
+    expect.soft(found, `${name} at ${width}, ${colorScheme}`).toEqual([]);
+    expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(width);
+  }
+  await page.setViewportSize({ width: 1440, height: 900 });
+}
