@@ -110,11 +110,11 @@ test("secrets are asked for in a form, and an agent's own tools ask before they 
   const manifest = join(await scaffold(page, server), "product.yaml");
   const runtime = "runtime: { agent_tools: { mode: hybrid, native: { filesystem: workspace_write } }, approvals: { mode: ask } }";
   edit(manifest, "  commands:", `  ${runtime}\n  secrets: [{ name: SHOP_KEY, required: true, description: From your grocer. }]\n  commands:`);
-  edit(manifest, "[files]", "[secrets, files]");
   await connect(page, model);
   await page.goto("/p/recipe-box");
   await newProject(page, "Shopping");
   await model.reply({ tool: "Bash", is_native: true, input: { command: "touch outputs/list" } }, { text: "Listed." });
+  await page.getByRole("link", { name: "Secrets" }).click();
   await send(page, "Make a list.");
   const form = page.getByRole("group", { name: "needs SHOP_KEY" });
   await form.getByLabel("SHOP_KEY").fill("the-grocers-key");

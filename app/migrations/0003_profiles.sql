@@ -4,6 +4,8 @@ CREATE TABLE profiles (
     -- Both NULL for a product's own profile.
     owner_id TEXT REFERENCES users (id),
     based_on TEXT,
+    -- The product's folder that has this id, so that a copy of it cannot take over.
+    folder TEXT,
     -- A deleted profile makes no new projects. Those that it has go on.
     deleted INTEGER NOT NULL DEFAULT 0
 ) STRICT;

@@ -40,11 +40,13 @@ async fn skills_from_git_are_locked_read_only_and_outlast_their_source() {
         "id: vendor, source: 'file://{}', install: [pricing, stock], attach: [pricing], refresh_hours: 0",
         folder.path("vendor").display()
     );
+    let (server, project) = folder.serve("api").await;
+    project.write("skills/stock/mine.md", "Mine.").await.ok();
     folder.declare(
         "execute_shell_command, write_file, read_skill",
         &format!("dependencies: {{ skills: [{{ {source} }}] }}"),
     );
-    let (server, project) = folder.serve("api").await;
+    project.owner.post(&project.url("upgrade"), json!({})).await.ok();
 
     let prompt = project.equipment().await.0;
     assert!(
@@ -64,6 +66,8 @@ async fn skills_from_git_are_locked_read_only_and_outlast_their_source() {
         .tool("write_file", json!({"path": "skills/new/SKILL.md", "content": ""}))
         .await
         .failed_with("managed by the server");
+
+    assert_eq!(project.read("work/earlier-skills/stock/mine.md").await.text(), "Mine.");
 
     commit("Second rule");
     assert!(

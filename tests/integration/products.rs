@@ -76,6 +76,7 @@ async fn a_broken_product_is_reported_and_takes_nothing_down() {
     fs::remove_dir_all(folder.path("")).unwrap();
     assert_eq!(product_ids(&project.owner).await, ["video-studio", "stall"]);
     assert_eq!(project.owner.get("/api/projects").await.ok(), json!([]));
+    assert!(project.send("Hi").await.refusal().contains("Your work is kept"));
 }
 
 #[tokio::test]
@@ -110,7 +111,12 @@ async fn a_project_stays_pinned_through_edits_and_restarts_until_it_is_upgraded(
     );
     assert!(project.history().contains("Remember violet."));
 
+    assert_eq!(project.owner.post(&project.url("upgrade"), json!({"version": 1})).await.status, 400);
+
+    // A copy that is read first does not take the product over.
     server.kill();
+    folder.put("../a-copy/product.yaml", &fs::read_to_string(folder.path("product.yaml")).unwrap());
+    folder.put("../a-copy/prompt.md", "You are a copy.");
     server.restart();
     assert_eq!(project.owner.get("/api/agent-profiles/shop").await.ok()["versions"], json!([1, 2]));
 }

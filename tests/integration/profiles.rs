@@ -112,3 +112,25 @@ async fn a_product_that_is_taken_away_is_closed_on_every_route_and_comes_back_wh
     admin.put(&grants, json!({"products": null})).await.ok();
     assert_eq!(user.get("/api/search?q=violet").await.ok()[0]["project_id"], project.id);
 }
+
+#[tokio::test]
+async fn an_own_profile_keeps_its_option_and_loses_what_its_base_loses() {
+    let options = "  runtime: { provider_options: [{ id: fast, provider: api }, { id: deep, provider: api, model_id: big }] }";
+    let folder = ProductFolder::new("read_file, execute_shell_command", options);
+    folder.put("prompt.md", "Help with {{ project_title }}. Give no advice.");
+    let (server, first) = folder.serve("api").await;
+    let mut base = first.owner.get(&format!("{PROFILES}/shop")).await.ok();
+    assert_eq!(base["plain_prompt"], "Help with (the project's title, given below). Give no advice.");
+    (base["based_on"], base["runtime"]) = (json!("shop"), json!({"provider": "deep"}));
+    let id = first.owner.post(PROFILES, base).await.ok()["id"].as_str().unwrap().to_owned();
+
+    folder.declare("read_file", options);
+    let instance =
+        first.owner.post(&format!("{PROFILES}/{id}/instantiate"), json!({"title": "A"})).await.ok();
+    assert_eq!(instance["agent_profile"]["version"], 2);
+    assert_eq!(
+        Project::described_by(&instance, &first.owner, &server.model).equipment().await.1,
+        "read_file"
+    );
+    assert_eq!(server.model.requests()[0]["model"], "big");
+}

@@ -42,7 +42,7 @@ pub async fn load_workspace(id: ProjectId) -> Result<WorkspaceData, AppError> {
         let transcript = platform.sessions.transcript(&actor, &project.info.session_id, None, None).await?;
         Ok(WorkspaceData {
             viewer: viewer(&platform, &actor),
-            product: project.profile.product.info.clone(),
+            product: project.profile.product_info(),
             transcript,
             presentations: platform.presentations.list(&actor, &id).await?,
             status: platform.sessions.status(&actor, &project.info.session_id).await?,

@@ -11,6 +11,7 @@ use agentworks_manifest::{Definition, FILE};
 
 use super::{
     BrokenProduct, BuiltInProduct, Product, ProfileRegistry,
+    product::Taken,
     source::{Source, Stamps},
 };
 use crate::{AppError, Result};
@@ -57,7 +58,9 @@ impl Catalogue {
 
 impl ProfileRegistry {
     pub(super) async fn add_built_in(&self, product: BuiltInProduct) -> Result<()> {
-        let (product, definitions) = self.load(&Source::BuiltIn(product)).map_err(AppError::invalid)?;
+        let (product, definitions) =
+            Product::load(&Source::BuiltIn(product), &self.tools, &self.taken(None).await?, &self.scratch)
+                .map_err(AppError::invalid)?;
         self.offer(product, definitions).await
     }
 
@@ -78,8 +81,9 @@ impl ProfileRegistry {
             if readings.get(&folder).is_some_and(|reading| reading.stamps.are_current()) {
                 continue;
             }
-            let source = Source::at(folder.clone());
-            let (loaded, stamps) = (self.load(&source), source.into_stamps());
+            let (taken, source) = (self.taken(Some(&folder)).await?, Source::at(folder.clone()));
+            let (loaded, stamps) =
+                (Product::load(&source, &self.tools, &taken, &self.scratch), source.into_stamps());
             let problems = match loaded {
                 Ok((product, definitions)) => self.offer(product, definitions).await.map(|()| None)?,
                 Err(problems) => {
@@ -87,33 +91,63 @@ impl ProfileRegistry {
                     Some(problems)
                 }
             };
+            if problems.is_none() {
+                readings.retain(|_, reading| reading.problems.is_none());
+            }
             readings.insert(folder, Reading { stamps, problems });
         }
         Ok(())
     }
 
-    fn load(&self, source: &Source) -> Result<(Product, Vec<Definition>), String> {
-        let (products, folder) = (self.catalogue.products(), source.folder());
-        let others = products.iter().filter(|product| folder.is_none() || product.folder != folder);
-        let taken: Vec<String> = others.flat_map(|product| product.profile_ids.clone()).collect();
-        Product::load(source, &self.tools, &taken, &self.scratch)
+    /// A folder keeps its ids for as long as it holds a product, even a broken one.
+    async fn taken(&self, own: Option<&Path>) -> Result<Taken> {
+        let query = sqlx::query_as("SELECT id, folder FROM profiles WHERE folder IS NOT NULL AND ?");
+        let rows: Vec<(String, String)> = query.bind(own.is_some()).fetch_all(&self.db).await?;
+        let served = self.catalogue.dir.as_deref().map(product_folders).unwrap_or_default();
+        let mut taken: Taken =
+            rows.into_iter().map(|(id, folder)| (id, Some(PathBuf::from(folder)))).collect();
+        taken.retain(|_, folder| {
+            folder.as_ref().is_some_and(|folder| Some(&**folder) != own && served.contains(folder))
+        });
+        for product in self
+            .catalogue
+            .products()
+            .iter()
+            .filter(|product| own.is_none() || product.folder.as_deref() != own)
+        {
+            taken.extend(product.profile_ids.iter().map(|id| (id.clone(), product.folder.clone())));
+        }
+        Ok(taken)
     }
 
-    /// A profile that has changed gets a new version.
+    /// A profile that has changed gets a new version, and so do those that are based on it.
     async fn offer(&self, product: Product, definitions: Vec<Definition>) -> Result<()> {
+        let product = Arc::new(product);
         for definition in definitions {
+            let id = definition.profile.id.clone();
             self.record(&product.info.id, None, definition).await?;
+            self.follow_base(&product, &id).await?;
+        }
+        if let Some(folder) = &product.folder {
+            let query = sqlx::query(
+                "UPDATE profiles SET folder = iif(id IN (SELECT value FROM json_each(?2)), ?1, NULL) WHERE folder = ?1 OR id IN (SELECT value FROM json_each(?2))",
+            );
+            query
+                .bind(folder.to_string_lossy())
+                .bind(serde_json::to_string(&product.profile_ids)?)
+                .execute(&self.db)
+                .await?;
         }
         self.catalogue.change(|products| {
             products.retain(|other| other.folder.is_none() || other.folder != product.folder);
-            products.push(Arc::new(product));
+            products.push(product);
         });
         Ok(())
     }
 }
 
 /// The folder itself if it is a product, or else those in it.
-fn product_folders(dir: &Path) -> Vec<PathBuf> {
+pub fn product_folders(dir: &Path) -> Vec<PathBuf> {
     if dir.join(FILE).exists() {
         return vec![dir.into()];
     }

@@ -21,6 +21,7 @@ pub(crate) use options::modes;
 use serde::{Deserialize, Serialize};
 #[cfg(feature = "ssr")]
 pub use {
+    catalogue::product_folders,
     options::ProviderOption,
     product::{Product, validate_folder},
     registry::{Profile, ProfileRegistry},
@@ -73,7 +74,7 @@ pub struct ProfileView {
     pub owner_id: Option<UserId>,
     /// The id and the name of each that it may run on.
     pub providers: Vec<(String, String)>,
-    /// Its prompt as words to start one's own from: with its includes, and without the lines that hold the server's values.
+    /// Its prompt as words to start one's own from: with its includes, and no template.
     pub plain_prompt: String,
     #[serde(flatten)]
     pub form: ProfileForm,
@@ -105,7 +106,7 @@ pub struct ToolChoice {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct RuntimeChoice {
-    /// Without it, all that the base offers.
+    /// The id of one of the base's options, or of its provider. Without it, all that the base offers.
     pub provider: Option<String>,
     pub model_id: Option<String>,
 }

@@ -1,10 +1,14 @@
 //! Users' own profiles. Each is based on one of a product's, and can only narrow it: it has the same
 //! isolation, and some of its tools, skills and providers.
 
-use agentworks_manifest::{Definition, Instructions, Report, ToolPolicy, ToolPolicyMode, nearest};
+use std::sync::Arc;
 
-use super::{ProfileForm, ProfileRegistry, ProfileView, RuntimeChoice, registry::Profile};
-use crate::{AppError, ErrorCode, Result, accounts::Actor, ids::random_id, tools::ToolGate, words};
+use agentworks_manifest::{
+    self as manifest, Definition, Instructions, Report, ToolPolicy, ToolPolicyMode, nearest,
+};
+
+use super::{Product, ProfileForm, ProfileRegistry, ProfileView, RuntimeChoice, registry::Profile};
+use crate::{AppError, ErrorCode, Result, UserId, accounts::Actor, ids::random_id, tools::ToolGate, words};
 
 const MAX_PROMPT_CHARS: usize = 100_000;
 const MAX_NAME_CHARS: usize = 80;
@@ -45,6 +49,29 @@ impl ProfileRegistry {
         Ok(())
     }
 
+    /// Gives each profile that is based on `base` what that has now, and takes away what it has lost.
+    pub(super) async fn follow_base(&self, product: &Arc<Product>, base: &str) -> Result<()> {
+        let latest = async |id: &str| {
+            self.pinned(product.clone(), id, self.versions(id).await?.pop().unwrap_or_default()).await
+        };
+        let query = sqlx::query_as("SELECT id, owner_id FROM profiles WHERE based_on = ? AND NOT deleted");
+        let followers: Vec<(String, UserId)> = query.bind(base).fetch_all(&self.db).await?;
+        for (id, owner) in followers {
+            let (base, mut form) = (latest(base).await?, latest(&id).await?.form());
+            let tools = base.tool_choices();
+            form.tools.retain(|tool| tools.contains(tool));
+            form.skills.retain(|skill| base.definition.profile.skills.contains(skill));
+            let provider =
+                form.runtime.provider.filter(|id| base.options.iter().any(|option| option.id == *id));
+            form.runtime = RuntimeChoice { provider, model_id: None };
+            let mut definition =
+                self.define(&base, form).map_err(|problems| AppError::internal(problems.join(" ")))?;
+            (definition.profile.id, definition.profile.version) = (id, 1);
+            self.record(&product.info.id, Some((&owner, base.id())), definition).await?;
+        }
+        Ok(())
+    }
+
     async fn own_record(&self, actor: &Actor, id: &str) -> Result<super::registry::Record> {
         self.latest(actor, id).await?;
         let refusal = || {
@@ -54,7 +81,7 @@ impl ProfileRegistry {
         Some(self.record_of(actor, id).await?).filter(|record| record.owner_id.is_some()).ok_or_else(refusal)
     }
 
-    async fn base(&self, actor: &Actor, form: &ProfileForm) -> Result<std::sync::Arc<Profile>> {
+    async fn base(&self, actor: &Actor, form: &ProfileForm) -> Result<Arc<Profile>> {
         let offered: Vec<String> =
             self.granted(actor).iter().flat_map(|product| product.profile_ids.clone()).collect();
         let id = offered.into_iter().find(|id| form.based_on.as_ref().is_none_or(|wanted| wanted == id));
@@ -96,23 +123,28 @@ impl ProfileRegistry {
         let RuntimeChoice { provider, model_id } = form.runtime;
         if provider.is_some() || model_id.is_some() {
             let fits = |option: &&super::ProviderOption| {
-                provider.as_deref() == Some(option.provider.id)
+                [Some(&*option.id), Some(option.provider.id)].contains(&provider.as_deref())
                     && (model_id.is_none() || model_id == option.model_id)
             };
-            match base.options.iter().find(fits) {
+            match base.options.iter().filter(fits).min_by_key(|option| provider.as_ref() != Some(&option.id))
+            {
                 Some(option) => {
-                    (profile.runtime.provider, profile.runtime.model_id) =
-                        (provider.clone(), option.model_id.clone());
-                    profile.runtime.provider_options.clear();
+                    let super::ProviderOption { id, label, provider, model_id } = option.clone();
+                    let only = manifest::ProviderOption {
+                        id,
+                        label: Some(label),
+                        provider: provider.id.into(),
+                        model_id,
+                        default: true,
+                    };
+                    let runtime = &mut profile.runtime;
+                    (runtime.provider, runtime.model_id, runtime.provider_options) =
+                        (Some(provider.id.into()), None, vec![only]);
                 }
                 None => {
                     let wanted =
                         [provider, model_id].into_iter().flatten().collect::<Vec<_>>().join(" with ");
-                    refuse(
-                        "provider",
-                        &wanted,
-                        base.options.iter().map(|option| option.provider.id).collect(),
-                    );
+                    refuse("provider", &wanted, base.options.iter().map(|option| &*option.id).collect());
                 }
             }
         }

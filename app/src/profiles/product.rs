@@ -1,6 +1,7 @@
 //! Loads a product, and checks it against what this binary has: tools, providers, panels and icons.
 
 use std::{
+    collections::HashMap,
     fs,
     path::{Path, PathBuf},
 };
@@ -31,6 +32,9 @@ const ICONS: [(&str, Icon); 20] = [
     ("sparkles", LuSparkles), ("wallet", LuWallet), ("wrench", LuWrench),
 ];
 
+/// The ids of other products' profiles, each with its folder if it has one.
+pub(super) type Taken = HashMap<String, Option<PathBuf>>;
+
 /// What a product's profiles share. It is never versioned: a project always has the current one.
 pub struct Product {
     pub info: ProductInfo,
@@ -49,11 +53,11 @@ impl Product {
         Ok(Folder::open(self.library.path())?.open_file(path)?)
     }
 
-    /// Unpacks its library under `scratch`. `taken` are the ids of other products' profiles.
+    /// Unpacks its library under `scratch`.
     pub(super) fn load(
         source: &Source,
         tools: &ToolRegistry,
-        taken: &[String],
+        taken: &Taken,
         scratch: &Path,
     ) -> Result<(Self, Vec<Definition>), String> {
         let manifest::Product { manifest, profiles, chat } =
@@ -92,24 +96,29 @@ impl Product {
 pub fn validate_folder(folder: &Path, built_in: Vec<BuiltInProduct>) -> Result<String, Problems> {
     let tools = ToolRegistry::with(&built_in);
     let ids = |product| {
-        read(&Source::BuiltIn(product), &tools, &[]).into_iter().flat_map(|product| product.profiles)
+        read(&Source::BuiltIn(product), &tools, &Taken::new())
+            .into_iter()
+            .flat_map(|product| product.profiles)
     };
-    let taken: Vec<String> =
-        built_in.into_iter().flat_map(ids).map(|definition| definition.profile.id).collect();
+    let taken: Taken =
+        built_in.into_iter().flat_map(ids).map(|definition| (definition.profile.id, None)).collect();
     read(&Source::at(folder.into()), &tools, &taken).map(|product| product.manifest.profile.id)
 }
 
-fn read(source: &Source, tools: &ToolRegistry, taken: &[String]) -> Result<manifest::Product, Problems> {
+fn read(source: &Source, tools: &ToolRegistry, taken: &Taken) -> Result<manifest::Product, Problems> {
     manifest::load(|path| source.read(path), |manifest, report| check(manifest, source, tools, taken, report))
 }
 
-fn check(manifest: &Manifest, source: &Source, tools: &ToolRegistry, taken: &[String], report: &mut Report) {
+fn check(manifest: &Manifest, source: &Source, tools: &ToolRegistry, taken: &Taken, report: &mut Report) {
     for (at, profile) in manifest.all_profiles() {
-        report.check(
-            taken.contains(&profile.id),
-            &format!("{at}/id"),
-            "Another product has a profile of this id. Choose a new one.",
-        );
+        if let Some(folder) = taken.get(&profile.id) {
+            let place =
+                folder.as_ref().map(|folder| format!(", in {},", folder.display())).unwrap_or_default();
+            report.add(
+                &format!("{at}/id"),
+                format!("Another product{place} has a profile of this id. Choose a new one."),
+            );
+        }
         ToolGate::new(tools, profile, &at, report);
         options::resolve(&profile.runtime, &format!("{at}/runtime"), report);
         for (index, name) in profile.runtime.workspace.library.iter().enumerate() {
@@ -120,7 +129,18 @@ fn check(manifest: &Manifest, source: &Source, tools: &ToolRegistry, taken: &[St
             );
         }
     }
-    let Dependencies { cli, mcp_servers, .. } = &manifest.dependencies;
+    let Dependencies { skills, cli, mcp_servers } = &manifest.dependencies;
+    let sources =
+        skills.iter().enumerate().map(|(index, one)| (format!("skills/{index}/source"), &one.source));
+    let packages =
+        cli.iter().enumerate().map(|(index, one)| (format!("cli/{index}/package/name"), &one.package.name));
+    for (key, name) in sources.chain(packages).filter(|(_, name)| name.starts_with("./")) {
+        report.check(
+            !source.has_folder(name),
+            &format!("/dependencies/{key}"),
+            "Create this folder beside product.yaml.",
+        );
+    }
     let runs_programs = manifest
         .all_profiles()
         .any(|(_, profile)| profile.allowed_tools().iter().any(|name| name == "run_program"));

@@ -173,8 +173,9 @@ impl ProfileRegistry {
     }
 
     pub(super) fn is_offered(&self, actor: &Actor, record: &Record) -> bool {
-        let has =
-            |product: Arc<Product>| record.owner_id.is_some() || product.profile_ids.contains(&record.id);
+        let has = |product: Arc<Product>| {
+            product.profile_ids.contains(record.based_on.as_ref().unwrap_or(&record.id))
+        };
         !record.deleted && self.product(actor, &record.product).is_ok_and(has)
     }
 

@@ -1,12 +1,11 @@
 //! Profiles as users see them, and the difference between two versions.
 
-use agentworks_manifest::{Definition, Instructions, MCP_PREFIX, PromptValues, Skill};
+use agentworks_manifest::{Definition, Instructions, MCP_PREFIX, Need, PromptValues, Skill};
 use serde_json::{Value, json};
 use similar::TextDiff;
 
 use super::{
-    ChangedLine, Command, ProfileForm, ProfileRegistry, ProfileView, ProviderOption, RuntimeChoice,
-    ToolChoice,
+    ChangedLine, Command, ProductInfo, ProfileForm, ProfileRegistry, ProfileView, RuntimeChoice, ToolChoice,
     own::OWN_PROMPT,
     registry::{Profile, Record},
 };
@@ -15,11 +14,40 @@ use crate::{AppError, Result, accounts::Actor};
 const CONTEXT_LINES: usize = 2;
 
 impl Profile {
+    /// A secret that can be asked for can always be corrected, so such a profile has that panel.
+    pub fn product_info(&self) -> ProductInfo {
+        let (mut info, panel) = (self.product.info.clone(), String::from("secrets"));
+        let asks = !self.wanted_secrets().is_empty()
+            || self.tools.ids_and_names().any(|(_, name)| name == "request_secret");
+        if self.runtime().capabilities.secrets == Need::Disabled {
+            info.panels.retain(|id| *id != panel);
+        } else if asks && !info.panels.contains(&panel) {
+            info.panels.push(panel);
+        }
+        info
+    }
+
     pub fn commands(&self) -> Vec<Command> {
         let commands = self.definition.profile.commands.iter().cloned();
         commands
             .map(|one| Command { name: one.name, description: one.description, prompt: one.prompt })
             .collect()
+    }
+
+    pub(super) fn form(&self) -> ProfileForm {
+        let only =
+            self.options.first().filter(|_| self.runtime().provider.is_some() && self.options.len() == 1);
+        ProfileForm {
+            name: self.definition.profile.name.clone(),
+            based_on: None,
+            system_prompt: prompt(&self.definition).into(),
+            skills: self.definition.profile.skills.clone(),
+            tools: self.tool_choices(),
+            runtime: RuntimeChoice {
+                provider: only.map(|only| only.id.clone()),
+                model_id: only.and_then(|only| only.model_id.clone()),
+            },
+        }
     }
 
     pub(super) fn tool_choices(&self) -> Vec<ToolChoice> {
@@ -46,8 +74,16 @@ impl ProfileRegistry {
 
     /// The id and the name of each that a new project of `product` may have.
     pub async fn choices(&self, actor: &Actor, product: &str) -> Result<Vec<(String, String)>> {
-        let views = self.list(actor).await?.into_iter().filter(|view| view.product == product);
-        Ok(views.map(|view| (view.id, view.form.name)).collect())
+        let mut choices = Vec::new();
+        for view in self.list(actor).await?.into_iter().filter(|view| view.product == product) {
+            let is_singleton =
+                self.version(actor, &view.id, view.version).await?.definition.profile.is_singleton();
+            choices.push((
+                view.id,
+                view.form.name + if is_singleton { " (opens your one conversation)" } else { "" },
+            ));
+        }
+        Ok(choices)
     }
 
     /// The latest version, unless one is named.
@@ -57,22 +93,10 @@ impl ProfileRegistry {
             None => self.latest(actor, id).await?,
         };
         let Record { id, product, owner_id, based_on, .. } = self.record_of(actor, id).await?;
-        let runtime = profile.runtime();
-        let form = ProfileForm {
-            name: profile.definition.profile.name.clone(),
-            based_on,
-            system_prompt: prompt(&profile.definition).into(),
-            skills: profile.definition.profile.skills.clone(),
-            tools: profile.tool_choices(),
-            runtime: RuntimeChoice { provider: runtime.provider.clone(), model_id: runtime.model_id.clone() },
-        };
+        let form = ProfileForm { based_on, ..profile.form() };
         let (version, versions) = (profile.version(), self.versions(&id).await?);
-        let mut providers: Vec<(String, String)> = Vec::new();
-        for ProviderOption { provider, .. } in &profile.options {
-            if providers.iter().all(|(id, _)| id != provider.id) {
-                providers.push((provider.id.into(), provider.name.into()));
-            }
-        }
+        let providers =
+            profile.options.iter().map(|option| (option.id.clone(), option.label.clone())).collect();
         let (built_in, plain_prompt) = (owner_id.is_none(), plain_prompt(&profile.definition.instructions));
         Ok(ProfileView { id, version, versions, product, built_in, owner_id, providers, plain_prompt, form })
     }
@@ -103,15 +127,12 @@ fn prompt(definition: &Definition) -> &str {
 }
 
 fn plain_prompt(instructions: &Instructions) -> String {
-    const MARK: &str = "\0";
-    let values = PromptValues { project_title: MARK, local_date_time: MARK, workspace_description: MARK };
-    let text =
-        Instructions { skills: Vec::new(), ..instructions.clone() }.render(&values).unwrap_or_default();
-    // A paragraph of just a line or two around a value only introduces it.
-    let paragraphs =
-        text.split("\n\n").filter(|paragraph| !paragraph.contains(MARK) || paragraph.lines().count() > 2);
-    let text = paragraphs.collect::<Vec<_>>().join("\n\n");
-    text.lines().filter(|line| !line.contains(MARK)).collect::<Vec<_>>().join("\n")
+    let values = PromptValues {
+        project_title: "(the project's title, given below)",
+        local_date_time: "(the time, given below)",
+        workspace_description: "(the files, listed below)",
+    };
+    Instructions { skills: Vec::new(), ..instructions.clone() }.render(&values).unwrap_or_default()
 }
 
 /// All of a definition as lines that a person can read, without its number.

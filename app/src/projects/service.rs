@@ -6,7 +6,7 @@ use agentworks_manifest::ChatMode;
 
 use super::{MAX_TITLE_CHARS, Project, ProjectInfo, files::FOLDERS};
 use crate::{
-    AppError, ProjectId, Result, SessionId, Sha256, Store,
+    AppError, ErrorCode, ProjectId, Result, SessionId, Sha256, Store,
     accounts::Actor,
     blocking,
     ids::random_id,
@@ -156,7 +156,12 @@ impl Projects {
             sqlx::query_as("SELECT * FROM projects WHERE id = ? AND owner_id = ?").bind(id).bind(actor.id());
         let row: Row =
             query.fetch_optional(&self.store.db).await?.ok_or_else(|| AppError::not_found("project"))?;
-        let product = self.profiles.product(actor, &row.product)?;
+        let product = self.profiles.product(actor, &row.product).map_err(|error| match actor.may_use(&row.product) {
+            true => ErrorCode::Unavailable.because(
+                "This project's product is broken or has been removed. Your work is kept. An administrator can see more in Settings, Admin.",
+            ),
+            false => error,
+        })?;
         let profile = self.profiles.pinned(product, &row.profile_id, row.profile_version).await?;
         Ok(self.project(actor, row, profile))
     }
@@ -176,7 +181,7 @@ impl Projects {
         is_newer.then(|| latest.version())
     }
 
-    /// Moves it to any version of its profile, or to the latest.
+    /// Moves it to a later version of its profile, or to the latest. Going back could undo a tightening.
     pub(crate) async fn pin(&self, project: &Project, version: Option<u32>) -> Result<ProjectInfo> {
         let version = match version {
             Some(version) => {
@@ -184,6 +189,12 @@ impl Projects {
             }
             None => self.upgrade_for(project).await.unwrap_or(project.profile.version()),
         };
+        if version < project.profile.version() {
+            return Err(AppError::invalid(format!(
+                "The project has version {}, and cannot go back.",
+                project.profile.version()
+            )));
+        }
         let query = sqlx::query("UPDATE projects SET profile_version = ? WHERE id = ?");
         query.bind(version).bind(&project.info.id).execute(&self.store.db).await?;
         Ok(self.open(&project.actor, &project.info.id).await?.info)

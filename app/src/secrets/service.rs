@@ -1,15 +1,15 @@
 //! Stores users' secrets. Nothing gives a value back but to a command or an MCP server.
 
 use agentworks_manifest::{Need, is_secret_name};
-use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use secrecy::{ExposeSecret, SecretString};
 use sqlx::SqlitePool;
 
-use super::{SecretInfo, Vault};
-use crate::{AppError, ErrorCode, Result, Store, accounts::Actor, paths, projects::Project, store::now};
+use super::{
+    SecretInfo, Vault,
+    redaction::{self, MIN_BYTES},
+};
+use crate::{AppError, ErrorCode, Result, Store, accounts::Actor, projects::Project, store::now};
 
-/// A shorter one would be found, and blanked out, in all sorts of output.
-const MIN_BYTES: usize = 6;
 const MAX_BYTES: usize = 32_000;
 const MAX_SECRETS: i64 = 200;
 
@@ -151,30 +151,8 @@ impl Keyring {
         names.into_iter().filter_map(|name| Some((name, self.get(name)?)))
     }
 
-    /// Blanks out each value: as it is, line by line, and as JSON, a URL or Base64 would spell it.
-    pub fn redact(&self, mut text: String) -> String {
-        let mut spellings = Vec::new();
-        for (name, value, _) in &self.entries {
-            let value = value.expose_secret();
-            let in_json = serde_json::Value::from(value).to_string();
-            let base64 = BASE64_STANDARD_NO_PAD.encode(&value.as_bytes()[..value.len() / 3 * 3]);
-            let coded = [
-                in_json[1..in_json.len() - 1].into(),
-                paths::escape(value),
-                paths::escape(value).replace('/', "%2F"),
-                base64,
-            ];
-            let lines = value.lines().filter(|line| line.len() >= MIN_BYTES).map(String::from);
-            spellings.extend(
-                [value.into()].into_iter().chain(coded).chain(lines).map(|spelling| (spelling, name)),
-            );
-        }
-        // The longest first, since one may be part of another.
-        spellings.sort_by_key(|(spelling, _)| std::cmp::Reverse(spelling.len()));
-        for (spelling, name) in spellings {
-            text = text.replace(&spelling, &format!("[secret {name}]"));
-        }
-        text
+    pub fn redact(&self, text: String) -> String {
+        redaction::redact(text, self.entries.iter().map(|(name, value, _)| (&**name, value.expose_secret())))
     }
 }
 

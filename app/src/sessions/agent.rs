@@ -66,7 +66,7 @@ impl Agent {
         let equipment = Arc::new(equipment.await.map_err(|error| Failure {
             detail: Some(error.message),
             ..Failure::new(
-                "Something that this product needs could not be set up. Retry, or tell your administrator.",
+                "Something that this product needs could not be set up. If it takes a secret of yours, check that; otherwise retry, or tell your administrator.",
             )
         })?);
         let place = match provider.is_cli() {
@@ -90,7 +90,15 @@ impl Agent {
             conversation,
             credential: connected.credential,
             model: route.option.model_id.or(connected.model),
-            system_prompt: instructions.render(&values).map_err(AppError::internal)? + &equipment.prompt,
+            system_prompt: instructions.render(&values).map_err(|error| Failure {
+                detail: Some(format!(
+                    "The prompt of {}, line {}: {}",
+                    project.profile.id(),
+                    error.line().unwrap_or(1),
+                    error.detail().unwrap_or_default()
+                )),
+                ..Failure::new("This product's instructions have a mistake. Tell your administrator.")
+            })? + &equipment.prompt,
             tools: tools(&project, &equipment, turn.subscribe(), patience),
             tool_server: shared.tool_server.clone(),
             policy: policy(&project, &setting.wants),

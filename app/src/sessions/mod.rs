@@ -8,7 +8,7 @@ mod transcript;
 
 pub use event::{Event, Failure, Message, NumberedEvent, Outcome, Presented, Progress, Question};
 pub use status::{Capabilities, Hit, ProjectUsage, ProviderChoice, SessionStatus, Status, Transport};
-pub use transcript::{ActivityState, Delivery, Entry, Item, Key, Transcript};
+pub use transcript::{ActivityState, Delivery, Entry, Item, Key, Transcript, Verdict};
 
 #[cfg(feature = "ssr")]
 mod agent;

@@ -50,8 +50,8 @@ pub enum Item {
         progress: Option<Progress>,
         state: ActivityState,
     },
-    /// With whether it was accepted, once it is closed.
-    Question(Question, Option<bool>),
+    /// It has a verdict once it is closed.
+    Question(Question, Option<Verdict>),
     Presented(Presented),
     Stopped,
     Failed {
@@ -80,6 +80,13 @@ pub enum ActivityState {
     Done,
     Failed,
     Stopped,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Verdict {
+    Yes,
+    No,
+    Unanswered,
 }
 
 impl Transcript {
@@ -151,7 +158,7 @@ impl Transcript {
                     |item| matches!(item, Item::Question(asked, _) if asked.question_id == question_id),
                 );
                 if let Some(Item::Question(_, answer)) = asked {
-                    *answer = Some(accepted);
+                    *answer = Some(if accepted { Verdict::Yes } else { Verdict::No });
                 }
             }
             Event::PresentationCreated(presented) | Event::PresentationUpdated(presented) => {
@@ -226,7 +233,7 @@ impl Transcript {
                 Item::Message(_, delivery @ (Delivery::Starting | Delivery::Waiting)) => {
                     *delivery = Delivery::Undelivered;
                 }
-                Item::Question(_, answer @ None) => *answer = Some(false),
+                Item::Question(_, answer @ None) => *answer = Some(Verdict::Unanswered),
                 _ => continue,
             }
             entry.changed = self.seq;

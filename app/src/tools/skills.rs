@@ -26,7 +26,7 @@ pub(super) fn place(workspace: PathBuf, sources: &[(SkillSource, Installed)]) ->
             let entry =
                 [("source".into(), source.id.clone()), ("lock".into(), installed.lock.clone())].into();
             if old.get(name) != Some(&entry) {
-                remove(&project, name)?;
+                if old.contains_key(name) { remove(&project, name) } else { set_aside(&project, name) }?;
                 copy_folder(&installed.folder.join(name), &workspace.join(FOLDER).join(name))?;
             }
             new.insert(name.clone(), entry);
@@ -43,6 +43,9 @@ pub(super) fn place(workspace: PathBuf, sources: &[(SkillSource, Installed)]) ->
             };
         }
     }
+    if old.is_empty() {
+        set_aside(&project, "lock.json")?;
+    }
     if old != new {
         old.keys().filter(|name| !new.contains_key(*name)).try_for_each(|name| remove(&project, name))?;
         project.write(&lock_file, &*serde_json::to_vec_pretty(&new)?)?;
@@ -52,6 +55,15 @@ pub(super) fn place(workspace: PathBuf, sources: &[(SkillSource, Installed)]) ->
 
 pub(super) fn path_of(name: &str) -> Result<ProjectPath> {
     Ok(FOLDER.parse::<ProjectPath>()?.join(name)?)
+}
+
+/// What the user had under this name, from before the product had skills, is kept.
+fn set_aside(project: &Folder, name: &str) -> Result<()> {
+    let target: ProjectPath = format!("work/earlier-skills/{name}").parse()?;
+    match project.move_to(&path_of(name)?, project, target.numbered()) {
+        Err(FolderError::NotFound(_)) => Ok(()),
+        outcome => Ok(outcome.map(drop)?),
+    }
 }
 
 fn remove(project: &Folder, name: &str) -> Result<()> {

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::{
     Workspace,
-    kit::{Confirm, Dialog, Field, Form, Submit, Toaster, fetched, on_demand, use_fetch},
+    kit::{Confirm, Dialog, Field, Form, SecretField, Submit, Toaster, fetched, on_demand, use_fetch},
 };
 use crate::{
     ProjectId,
@@ -74,7 +74,7 @@ pub fn Secrets(project: Option<ProjectId>, changed: Trigger) -> impl IntoView {
         let submit = Submit::new(move |fields| set(name.clone(), Some(fields.text("value"))));
         view! {
             <Dialog title on_close=move || editing.set(None)>
-                <Form submit action="Save" busy="Saving…"><Field label="Value" name="value" kind="password" autofocus=true /></Form>
+                <Form submit action="Save" busy="Saving…"><SecretField label="Value" autofocus=true /></Form>
             </Dialog>
         }
     };
@@ -88,7 +88,7 @@ pub fn Secrets(project: Option<ProjectId>, changed: Trigger) -> impl IntoView {
             <Form submit=add action="Add secret" busy="Adding…" resets=true>
                 <div class="columns">
                     <Field label="Name, such as SHOP_TOKEN" name="name" />
-                    <Field label="Secret" name="value" kind="password" />
+                    <SecretField label="Secret" />
                 </div>
             </Form>
         </section>

@@ -27,10 +27,7 @@ pub fn Shell(
         show_favicon(favicon);
     }
     let product = product.or_else(|| viewer.products.first().cloned());
-    let accent = product
-        .as_ref()
-        .and_then(|product| product.accent.as_ref())
-        .map(|colour| format!("--accent:{colour}"));
+    let accent = product.as_ref().map(accent_of);
     view! {
         <div class="shell" style=accent.unwrap_or_default()>
             <header class="topbar">
@@ -42,6 +39,11 @@ pub fn Shell(
             {children()}
         </div>
     }
+}
+
+/// A light colour is darkened until white text can be read on it.
+fn accent_of(product: &ProductInfo) -> String {
+    format!("--accent:oklch(from {} min(l,.55) c h)", product.accent.as_deref().unwrap_or("var(--brand)"))
 }
 
 /// For as long as the page is shown. Of several icons, a browser takes the last.
@@ -73,7 +75,7 @@ fn Switcher(current: ProductInfo, products: Vec<ProductInfo>) -> impl IntoView {
         let is_current = product.id == current.id;
         view! {
             <a href=paths::product(&product.id) rel=product.is_singleton.then_some("external") aria-current=is_current.then_some("true")>
-                <span class="mark">{product_icon(&product)}</span>
+                <span class="mark" style=accent_of(&product)>{product_icon(&product)}</span>
                 <span class="grow">{product.name}</span>
                 {is_current.then(|| view! { <Icon icon=LuCheck /> })}
             </a>

@@ -57,7 +57,10 @@ impl Instructions {
                     problem(
                         name,
                         error.line(),
-                        format!("{}. Write a value as {{{{ project_title }}}}.", cause(&error)),
+                        format!(
+                            "{}. Write a value as {{{{ project_title }}}}, and code between {{% raw %}} and {{% endraw %}}.",
+                            cause(&error)
+                        ),
                     );
                     continue;
                 }

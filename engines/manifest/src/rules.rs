@@ -74,7 +74,7 @@ fn check_profile(manifest: &Manifest, profile: &Profile, at: &str, report: &mut 
         check(
             !is_secret_name(&secret.name),
             &format!("secrets/{index}/name"),
-            "Use capital letters, digits and underscores, and no name of the system's.",
+            "Use capital letters, digits and underscores. The system's own names, such as PATH, are taken.",
         );
     }
 
@@ -207,7 +207,7 @@ fn check_runtime(profile: &Profile, at: &str, report: &mut Report) {
     check(
         profile.runtime.is_unconfined() && is_limited,
         "security/mode",
-        "compatibility cannot limit an agent's own tools or its network. Use verified.",
+        "compatibility cannot limit an agent's own tools or its network. Use verified, or remove native and network: disabled.",
     );
 
     check(
@@ -225,11 +225,14 @@ fn check_runtime(profile: &Profile, at: &str, report: &mut Report) {
         "workspace/library",
         "List names of folders beside product.yaml.",
     );
-    check(
-        !sandbox.read_only.iter().all(|folder| is_inside(folder) && !folder.contains('/')),
-        "sandbox/read_only",
-        "List names of folders at the top of the project.",
-    );
+    for (index, folder) in sandbox.read_only.iter().enumerate() {
+        let is_wrong = !is_inside(folder) || folder.contains('/');
+        check(
+            is_wrong,
+            &format!("sandbox/read_only/{index}"),
+            "Name a folder at the top of the project, with no /.",
+        );
+    }
 }
 
 fn check_dependencies(manifest: &Manifest, report: &mut Report) {
@@ -267,13 +270,14 @@ fn check_dependencies(manifest: &Manifest, report: &mut Report) {
         );
     }
     for (index, cli) in cli.iter().enumerate() {
-        let paths = &cli.permissions.write_paths;
-        let at = format!("/dependencies/cli/{index}/permissions/write_paths");
-        report.check(
-            !paths.iter().all(|path| is_inside(path.trim_end_matches('/'))),
-            &at,
-            "List folders inside the project, such as work/.",
-        );
+        for (number, path) in cli.permissions.write_paths.iter().enumerate() {
+            let at = format!("/dependencies/cli/{index}/permissions/write_paths/{number}");
+            report.check(
+                !is_inside(path.trim_end_matches('/')),
+                &at,
+                "Name a folder inside the project, such as work/.",
+            );
+        }
     }
     for (index, server) in mcp_servers.iter().enumerate() {
         let at = format!("/dependencies/mcp_servers/{index}");

@@ -125,6 +125,11 @@ fn instead_of(key: &str, pointer: &str, schema: &Value) -> String {
     match ELSEWHERE.iter().find(|(end, _)| pointer.ends_with(end)) {
         Some((_, fix)) => (*fix).into(),
         None if key.contains(':') => "Put a space after the colon.".into(),
+        None if pointer[1..] == *key
+            && ["skills", "tools", "tool_policy", "commands", "secrets", "runtime"].contains(&key) =>
+        {
+            "Indent it under profile.".into()
+        }
         None => nearest(key, known),
     }
 }

@@ -127,6 +127,24 @@ impl Folder {
         self.descend(path.names(), true).map(OwnedFd::from).map_err(|error| FolderError::new(path, error))
     }
 
+    /// Moves a file or a folder to the first of `names` that is free. They are all in one folder of `target`, which
+    /// is made if it is missing.
+    pub fn move_to(
+        &self,
+        path: &ProjectPath,
+        target: &Self,
+        names: impl IntoIterator<Item = ProjectPath>,
+    ) -> Result<ProjectPath> {
+        let parent = self
+            .parent_of(path, false)
+            .and_then(|parent| parent.symlink_metadata(path.file_name()).map(|_| parent));
+        let (parent, mut names) =
+            (parent.map_err(|error| FolderError::new(path, error))?, names.into_iter().peekable());
+        let first = names.peek().unwrap_or(path);
+        let folder = target.parent_of(first, true).map_err(|error| FolderError::new(first, error))?;
+        place(&parent, path.file_name(), &folder, names)
+    }
+
     /// Removes a file, or a folder with all that is in it.
     pub fn remove(&self, path: &ProjectPath) -> Result<()> {
         let remove = || {
@@ -159,6 +177,19 @@ impl Folder {
     }
 }
 
+fn place(from: &Dir, name: &str, to: &Dir, paths: impl Iterator<Item = ProjectPath>) -> Result<ProjectPath> {
+    let mut taken = String::new();
+    for path in paths {
+        match rustix::fs::renameat_with(from, name, to, path.file_name(), rustix::fs::RenameFlags::NOREPLACE)
+        {
+            Ok(()) => return Ok(path),
+            Err(rustix::io::Errno::EXIST) => taken = path.to_string(),
+            Err(error) => return Err(FolderError::new(path, error.into())),
+        }
+    }
+    Err(FolderError::Exists(taken))
+}
+
 /// A file being written. Dropping it leaves nothing behind.
 #[derive(Debug)]
 pub struct PendingFile {
@@ -180,24 +211,7 @@ impl PendingFile {
     /// Puts the file in place without replacing any: `logo.png` becomes `logo (2).png` if it is taken.
     pub fn keep_both(self) -> Result<ProjectPath> {
         self.file.sync_data().map_err(|error| FolderError::new(&self.path, error))?;
-        let (stem, extension) = self.path.stem_and_extension();
-        let dot = if extension.is_empty() { "" } else { "." };
-        let numbered = (2..).map_while(|n| self.path.sibling(&format!("{stem} ({n}){dot}{extension}")).ok());
-        for path in std::iter::once(self.path.clone()).chain(numbered) {
-            let flags = rustix::fs::RenameFlags::NOREPLACE;
-            match rustix::fs::renameat_with(
-                &self.parent,
-                &self.temporary,
-                &self.parent,
-                path.file_name(),
-                flags,
-            ) {
-                Ok(()) => return Ok(path),
-                Err(rustix::io::Errno::EXIST) => {}
-                Err(error) => return Err(FolderError::new(path, error.into())),
-            }
-        }
-        Err(FolderError::Exists(self.path.to_string()))
+        place(&self.parent, &self.temporary, &self.parent, self.path.numbered())
     }
 
     /// A second handle on the file, for writing it from asynchronous code.

@@ -59,6 +59,14 @@ impl ProjectPath {
     }
 
     /// The path of `name` in the same folder.
+    /// This path, then `logo (2).png` for `logo.png`, and so on.
+    pub fn numbered(&self) -> impl Iterator<Item = Self> {
+        let (stem, extension) = self.stem_and_extension();
+        let dot = if extension.is_empty() { "" } else { "." };
+        std::iter::once(self.clone())
+            .chain((2..).map_while(move |n| self.sibling(&format!("{stem} ({n}){dot}{extension}")).ok()))
+    }
+
     pub fn sibling(&self, name: &str) -> Result<Self, PathError> {
         format!("{}{name}", &self.0[..self.0.len() - self.file_name().len()]).parse()
     }

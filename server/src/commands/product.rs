@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use agentworks_app::profiles::validate_folder;
+use agentworks_app::profiles::{product_folders, validate_folder};
 use agentworks_manifest::{FILE, json_schema};
 use anyhow::{Result, anyhow, ensure};
 
@@ -21,7 +21,7 @@ const SCAFFOLD: [(&str, &str); 3] = [
 pub enum Product {
     /// Write a working product in a new folder, whose name becomes its id
     New { dir: PathBuf },
-    /// Check a product's folder, and list all that is wrong with it
+    /// Check a product's folder, or a folder of them, and list all that is wrong with it
     Validate { dir: PathBuf },
     /// Print the JSON Schema of product.yaml, for editors
     Schema,
@@ -31,13 +31,30 @@ impl Product {
     pub fn run(self) -> Result<()> {
         match self {
             Self::New { dir } => scaffold(&dir),
-            Self::Validate { dir } => {
-                ensure!(dir.join(FILE).exists(), "{} has no {FILE}. Name a product's folder.", dir.display());
-                Ok(print(&format!("{} is valid.", validate_folder(&dir, agentworks_products::built_in())?))?)
-            }
+            Self::Validate { dir } => validate(&dir),
             Self::Schema => Ok(print(&schema()?)?),
         }
     }
+}
+
+fn validate(path: &Path) -> Result<()> {
+    let dir = path.parent().filter(|_| path.ends_with(FILE)).unwrap_or(path);
+    let (folders, mut failures) =
+        (product_folders(&std::path::absolute(Path::new(".").join(dir))?), Vec::new());
+    ensure!(
+        !folders.is_empty(),
+        "{} has no {FILE}. Name a product's folder, or a folder of them.",
+        dir.display()
+    );
+    for folder in &folders {
+        match validate_folder(folder, agentworks_products::built_in()) {
+            Ok(id) => print(&format!("{id} is valid."))?,
+            Err(problems) if folders.len() == 1 => failures.push(problems.to_string()),
+            Err(problems) => failures.push(format!("In {}:\n{problems}", folder.display())),
+        }
+    }
+    ensure!(failures.is_empty(), failures.join("\n"));
+    Ok(())
 }
 
 fn schema() -> Result<String> {

@@ -4,15 +4,14 @@ use icondata_lu::{LuKeyRound, LuShieldQuestion};
 use leptos::prelude::*;
 
 use crate::{
-    sessions::{Question, api::answer_question},
+    sessions::{Question, Verdict, api::answer_question},
     ui::{
         Workspace,
-        kit::{Field, Form, Icon, Submit, Toaster},
+        kit::{Form, Icon, SecretField, Submit, Toaster},
     },
 };
 
-/// With whether it was accepted, once it is closed.
-type Asked = (Workspace, StoredValue<Question>, Option<bool>);
+type Asked = (Workspace, StoredValue<Question>, Option<Verdict>);
 
 #[wasm_split_helpers::wasm_split(on_demand)]
 pub fn load_question() -> fn(Asked) -> AnyView {
@@ -29,16 +28,18 @@ fn draw((workspace, question, answer): Asked) -> AnyView {
         Some(_) => (LuKeyRound, view! { <p class="muted" dir="auto">{detail}</p> }.into_any()),
         None => (LuShieldQuestion, view! { <pre tabindex="0">{detail}</pre> }.into_any()),
     };
-    let outcome = answer.map(|accepted| match (accepted, &secret) {
-        (true, Some(_)) => ("badge good", "Saved"),
-        (true, None) => ("badge good", "Allowed"),
-        (false, Some(_)) => ("badge", "Not given"),
-        (false, None) => ("badge", "Not allowed"),
+    let outcome = answer.map(|verdict| match (verdict, &secret) {
+        (Verdict::Yes, Some(_)) => ("badge good", "Saved"),
+        (Verdict::Yes, None) => ("badge good", "Allowed"),
+        (Verdict::No, Some(_)) => ("badge", "Not given"),
+        (Verdict::No, None) => ("badge", "Not allowed"),
+        (Verdict::Unanswered, _) => ("badge", "Not answered"),
     });
     let controls = answer.is_none().then(|| match secret {
         Some(name) => view! {
             <Form submit=Submit::new(move |fields| send(true, Some(fields.text("value")))) action="Save and continue" busy="Saving…" beside=decline("Not now").into_any()>
-                <Field label=name name="value" kind="password" hint="It is stored encrypted for this project. The assistant's commands can use it." />
+                <SecretField label=name />
+                <small>"It is stored encrypted for this project. You can change it in the Secrets tab."</small>
             </Form>
         }
         .into_any(),

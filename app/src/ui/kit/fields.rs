@@ -45,6 +45,16 @@ pub fn TextArea(label: &'static str, name: &'static str, value: String, hint: &'
     }
 }
 
+/// Hidden like a password, but it keeps the lines of a key.
+#[component]
+pub fn SecretField(#[prop(into)] label: String, #[prop(optional)] autofocus: bool) -> impl IntoView {
+    view! {
+        <div class="field">
+            <label><span>{label}</span><textarea class="secret" name="value" required autofocus=autofocus autocomplete="off" spellcheck="false"></textarea></label>
+        </div>
+    }
+}
+
 /// Each of `choices` is a value and its label.
 #[component]
 pub fn Select(

@@ -7,7 +7,7 @@ mod sse;
 use std::{collections::HashMap, error::Error, iter, path::PathBuf, time::Duration};
 
 use agentworks_agent::{ToolDefinition, ToolResult};
-use agentworks_manifest::{McpServer, McpTransport};
+use agentworks_manifest::{McpServer, McpTransport, nearest};
 use agentworks_sandbox::{Egress, Sandbox, read_bounded};
 use reqwest::{
     Url,
@@ -64,6 +64,15 @@ impl McpClient {
             };
             let tools = service.list_all_tools().await;
             let tools = tools.map_err(|error| failure!("It did not list its tools: {}.", causes(&error)))?;
+            // A misspelt name in `deny` would let the tool through.
+            let names = || tools.iter().map(|tool| &*tool.name);
+            let mut listed = server.tool_policy.allow.iter().flatten().chain(&server.tool_policy.deny);
+            if let Some(name) = listed.find(|name| names().all(|known| known != *name)) {
+                return Err(failure!(
+                    "Its tool_policy names {name}, which it does not have. {}",
+                    nearest(name, names())
+                ));
+            }
             Ok((service, process, tools))
         };
         let late =
@@ -174,7 +183,11 @@ fn unreachable(error: Box<dyn Error + Send + Sync>) -> Failure {
 }
 
 fn causes(error: &(dyn Error + 'static)) -> String {
-    let causes = iter::successors(Some(error), |&error| error.source()).map(ToString::to_string);
+    let causes = iter::successors(Some(error), |&error| error.source()).map(|error| {
+        // The library begins with the Rust type of its transport.
+        let text = error.to_string();
+        text.rsplit_once("] error: ").map_or_else(|| text.clone(), |(_, cause)| cause.into())
+    });
     let text =
         causes.reduce(|text, cause| if text.contains(&cause) { text } else { format!("{text}: {cause}") });
     text.unwrap_or_default()

@@ -75,9 +75,13 @@ async fn works_remotely(transport: &str, mode: &str, path: &str) {
     };
     let mut server = json!({"transport": transport, "url": url, "tool_policy": policy()});
     let egress = Egress::only(&[HostPattern::of_url(&url).unwrap()]);
-    assert_says(connect(server.clone(), egress.clone()).await.err().unwrap(), "403");
+    let refusal = connect(server.clone(), egress.clone()).await.err().unwrap().to_string();
+    assert!(refusal.contains("403") && !refusal.contains("rmcp::"), "{refusal}");
     server["headers"] = json!({"Authorization": "Bearer secret://KEY"});
     assert_says(connect(server.clone(), Egress::public(&[])).await.err().unwrap(), "allowed by an admin");
+    let mut misspelt = server.clone();
+    misspelt["tool_policy"] = json!({"deny": ["get_env"]});
+    assert_says(connect(misspelt, egress.clone()).await.err().unwrap(), "Did you mean get-env?");
     let client = connect(server, egress).await.unwrap();
     exercise(&client).await;
 

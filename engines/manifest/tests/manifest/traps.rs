@@ -159,7 +159,7 @@ fn limits_on_an_agents_own_tools_are_never_decorative() {
         ),
         (
             "agent_tools: { mode: hybrid, native: {} }, security: { mode: compatibility }",
-            "security.mode: compatibility cannot limit an agent's own tools or its network. Use verified.",
+            "security.mode: compatibility cannot limit an agent's own tools or its network. Use verified, or remove native and network: disabled.",
         ),
     ]);
 }
@@ -170,7 +170,7 @@ fn a_sandbox_cannot_be_laxer_than_it_reads() {
         ("sandbox: { mode: default }", "sandbox.mode: It cannot be \"default\". Use one of: strict."),
         (
             "sandbox: { read_only: [../Downloads] }",
-            "sandbox.read_only: List names of folders at the top of the project.",
+            "sandbox.read_only[0]: Name a folder at the top of the project, with no /.",
         ),
         (
             "sandbox: { network: disabled }, agent_tools: { mode: hybrid, native: { network: enabled } }",
@@ -312,7 +312,7 @@ fn a_broken_template_is_refused_at_load() {
     for (source, problem) in [
         (
             "{{ .ProjectTitle }}",
-            "The template is wrong: unexpected `.`. Write a value as {{ project_title }}.",
+            "The template is wrong: unexpected `.`. Write a value as {{ project_title }}, and code between {% raw %} and {% endraw %}.",
         ),
         ("{{ ProjectTitle }}", "A prompt has no value named ProjectTitle. Did you mean project_title?"),
         ("{% if false %}{% include 'a.md' %}{% endif %}", "Add a.md to the prompt's includes."),
