@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Drawing;
+use crate::rows::Rows;
+use crate::{Drawing, bars, lines, pie, scatter};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Chart {
@@ -45,15 +46,46 @@ pub struct Series {
 }
 
 impl Chart {
-    pub fn check(&self) -> Result<(), String> {
-        Ok(())
-    }
-
+    /// The series, or a pie's slices. An entry's index is its colour.
     pub fn legend(&self) -> Vec<String> {
-        self.series.iter().map(|series| series.name.clone()).collect()
+        match self.form {
+            Form::Pie => pie::slices(self).into_iter().map(|slice| slice.name).collect(),
+            _ => self.series.iter().map(|series| series.name.clone()).collect(),
+        }
     }
 
-    pub fn draw(&self, _width: f64, _height: f64, _hidden: &[usize]) -> Drawing {
-        Drawing::default()
+    /// `hidden` lists the legend entries that are switched off; the others keep their colours.
+    /// The drawing is empty if there are no rows, or less than 200 by 120 pixels to draw in.
+    pub fn draw(&self, width: f64, height: f64, hidden: &[usize]) -> Drawing {
+        let rows = Rows::new(self, hidden);
+        if rows.order.is_empty() || !(200.0..1e5).contains(&width) || !(120.0..1e5).contains(&height) {
+            return Drawing::default();
+        }
+        let mut drawing = match self.form {
+            Form::Bar => bars::draw(&rows, width, height),
+            Form::Line | Form::Area => lines::draw(&rows, width, height),
+            Form::Scatter => scatter::draw(&rows, width, height),
+            Form::Pie => pie::draw(self, width, height, hidden),
+        };
+        drawing.marks.retain(|mark| !mark.path.is_empty());
+        drawing.labels.retain(|label| !label.text.is_empty());
+        drawing
+    }
+
+    /// The height below which some bars would go without their names. For most charts, the least that can
+    /// be drawn in.
+    pub fn least_height(&self, width: f64) -> f64 {
+        let needed =
+            if self.form == Form::Bar { bars::least_height(&Rows::new(self, &[]), width) } else { 0.0 };
+        needed.max(120.0)
+    }
+}
+
+impl Domain {
+    pub(crate) fn len(&self) -> usize {
+        match self {
+            Self::Names(names) => names.len(),
+            Self::Numbers(values) | Self::Times(values) => values.len(),
+        }
     }
 }

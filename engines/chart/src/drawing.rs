@@ -2,11 +2,13 @@
 
 use std::f64::consts::TAU;
 
+use crate::text;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Drawing {
     /// An SVG path, to stroke faintly under the marks.
     pub grid: String,
-    /// An SVG path: the baseline and the ticks.
+    /// An SVG path: the baseline and the ticks, or the lines from a pie's slices to their labels.
     pub axes: String,
     /// In painting order.
     pub marks: Vec<Mark>,
@@ -49,6 +51,19 @@ pub struct Label {
     pub anchor: &'static str,
 }
 
+impl Label {
+    /// The estimated left, top, right and bottom. It errs on the wide side.
+    pub fn bounds(&self) -> [f64; 4] {
+        let width = text::width(&self.text);
+        let left = match self.anchor {
+            "start" => self.x,
+            "middle" => self.x - width / 2.0,
+            _ => self.x - width,
+        };
+        [left, self.y - 10.0, left + width, self.y + 3.0]
+    }
+}
+
 /// A tooltip, and the point it belongs to.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stop {
@@ -69,7 +84,10 @@ pub(crate) enum Reach {
     Down,
     Distance,
     /// `ends` holds the angle at which each slice ends, clockwise from the top.
-    Around { centre: (f64, f64), ends: Vec<f64> },
+    Around {
+        centre: (f64, f64),
+        ends: Vec<f64>,
+    },
 }
 
 impl Drawing {
