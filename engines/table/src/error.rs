@@ -26,7 +26,7 @@ pub enum TableError {
     NotText { line: u32, near: String },
     #[error("The quote that opens on line {line}, at {near}, is not closed. Close it or remove it.")]
     UnclosedQuote { line: u32, near: String },
-    #[error("Row {row} has {values} values, but there are {columns} columns. Name every column.")]
+    #[error("Row {row} has more values ({values}) than there are columns ({columns}). Name every column.")]
     RowTooWide { row: usize, values: usize, columns: usize },
     #[error("The file is not valid JSON: {0}. Correct it there.")]
     Json(#[from] serde_json::Error),

@@ -1,50 +1,23 @@
 //! Reads, sorts, filters and exports tables.
-#![allow(dead_code, unused_variables)]
+//!
+//! A file as people really save it gives the same table as a clean one, or a message that names the cause.
 
+mod builder;
 mod cells;
 mod error;
+mod export;
+mod guard;
+mod infer;
 pub mod limits;
+mod names;
 mod options;
+mod read;
+mod select;
 mod table;
 
-use std::io::{Seek, Write};
-
+pub use builder::Builder;
 pub use error::TableError;
 pub use options::{DateOrder, Decimal, ReadOptions};
+pub use read::is_table;
+pub use select::Selection;
 pub use table::{Column, Kind, Table};
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Selection {
-    pub filter: String,
-    pub sort: Option<usize>,
-    pub descending: bool,
-}
-pub fn is_table(file_name: &str) -> bool {
-    false
-}
-pub struct Builder;
-impl Builder {
-    pub fn new(columns: Vec<String>) -> Self {
-        Self
-    }
-    pub fn push(&mut self, row: &[serde_json::Value]) -> Result<(), TableError> {
-        Ok(())
-    }
-    pub fn finish(self) -> Table {
-        Table::default()
-    }
-}
-impl Table {
-    pub fn read(file: std::fs::File, name: &str, options: &ReadOptions) -> Result<Table, TableError> {
-        Err(TableError::Unsupported)
-    }
-    pub fn select(&self, selection: &Selection) -> Vec<u32> {
-        Vec::new()
-    }
-    pub fn write_csv(&self, rows: &[u32], out: impl Write) -> Result<(), TableError> {
-        Err(TableError::Unsupported)
-    }
-    pub fn write_xlsx(&self, rows: &[u32], out: impl Write + Seek + Send) -> Result<(), TableError> {
-        Err(TableError::Unsupported)
-    }
-}

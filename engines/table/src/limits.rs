@@ -1,5 +1,7 @@
 //! How large a table may be.
 
+use crate::TableError;
+
 pub const MAX_FILE_BYTES: u64 = 200_000_000;
 pub const MAX_ROWS: usize = 1_000_000;
 pub const MAX_COLUMNS: usize = 500;
@@ -11,3 +13,17 @@ pub const MAX_TEXT_BYTES: usize = 250_000_000;
 pub const MAX_ROW_BYTES: u64 = 8_000_000;
 /// All the parts of a workbook, unpacked.
 pub const MAX_UNPACKED_BYTES: u64 = 1_000_000_000;
+
+pub(crate) fn check_size(rows: usize, columns: usize, text_bytes: usize) -> Result<(), TableError> {
+    if columns > MAX_COLUMNS {
+        Err(TableError::TooManyColumns)
+    } else if rows > MAX_ROWS {
+        Err(TableError::TooManyRows)
+    } else if rows * columns > MAX_CELLS {
+        Err(TableError::TooManyCells)
+    } else if text_bytes > MAX_TEXT_BYTES {
+        Err(TableError::TooMuchText)
+    } else {
+        Ok(())
+    }
+}
