@@ -56,6 +56,11 @@ impl Cells {
         self.ends.iter_mut().for_each(|end| *end -= bytes);
     }
 
+    pub fn remove_last(&mut self) {
+        self.ends.pop();
+        self.text.truncate(self.ends.last().map_or(0, |&end| end as usize));
+    }
+
     /// The same cells for comparing without regard to case.
     pub fn folded(&self) -> Cells {
         if self.text.is_ascii() {

@@ -24,12 +24,16 @@ pub enum TableError {
         "Line {line} is not UTF-8 text, near “{near}”. Save the file as “CSV UTF-8” or with the UTF-8 encoding."
     )]
     NotText { line: u32, near: String },
+    #[error(
+        "Line {line} has an invisible NUL character, near “{near}”. Remove it, or save the file as UTF-8."
+    )]
+    NullCharacter { line: u32, near: String },
     #[error("The quote that opens on line {line}, at {near}, is not closed. Close it or remove it.")]
     UnclosedQuote { line: u32, near: String },
     #[error("Row {row} has more values ({values}) than there are columns ({columns}). Name every column.")]
     RowTooWide { row: usize, values: usize, columns: usize },
-    #[error("The file is not valid JSON: {0}. Correct it there.")]
-    Json(#[from] serde_json::Error),
+    #[error("The file is not valid JSON near “{near}”: {cause}. Correct it there.")]
+    Json { cause: serde_json::Error, near: String },
     #[error("The JSON is not a table: {0}. Use a list of objects, a list of lists, or “columns” and “rows”.")]
     JsonShape(String),
     #[error("The workbook has a password or is in the old XLS format. Save it as XLSX without a password.")]

@@ -7,7 +7,8 @@ pub(crate) mod unit;
 
 use date::{Date, FIRST_SHORT_YEAR};
 use number::Number;
-use reading::{Misfit, Reading, is_gap};
+pub(crate) use reading::is_gap;
+use reading::{Misfit, Reading};
 
 use crate::cells::{Cells, fold};
 use crate::error::excerpt;
@@ -56,6 +57,14 @@ enum Verdict {
 }
 
 impl RawTable {
+    pub fn remove_first(&mut self, rows: usize) {
+        self.places.numbers.drain(..rows);
+        for column in &mut self.columns {
+            column.cells.remove_first(rows);
+            column.exact.drain(..rows.min(column.exact.len()));
+        }
+    }
+
     pub fn typed(self, options: &ReadOptions) -> Result<Table, TableError> {
         let Self { columns, places, usual_decimal, notes } = self;
         check_size(places.numbers.len(), columns.len(), 0)?;

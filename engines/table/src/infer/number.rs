@@ -93,7 +93,7 @@ impl<'a> Number<'a> {
             out.extend([".", fraction]);
         }
         if let Some(exponent) = self.exponent {
-            out.push_str(&format!("e{exponent}"));
+            out.push_str(&format!("e{exponent:+}"));
         }
     }
 

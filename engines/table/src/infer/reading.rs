@@ -20,7 +20,7 @@ pub(super) struct Reading {
 /// The first row that cannot be read this way.
 pub(super) type Misfit = usize;
 
-pub(super) fn is_gap(text: &str) -> bool {
+pub(crate) fn is_gap(text: &str) -> bool {
     let is_error =
         text.starts_with('#') && (text.ends_with(['!', '?']) || text == "#N/A") && !text.contains(' ');
     is_error || GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(text))

@@ -1,5 +1,6 @@
 //! Collects a file's cells by column, within the limits. Empty rows and columns cost nothing.
 
+use super::tidy;
 use crate::TableError;
 use crate::infer::{Places, RawColumn, RawTable};
 use crate::limits::check_size;
@@ -31,13 +32,13 @@ impl Grid {
     /// Keeps the column at `position` even if it stays empty.
     pub fn name(&mut self, position: usize, name: &str) -> Result<(), TableError> {
         let index = self.index(position)?;
-        name.clone_into(&mut self.columns[index].1.name);
+        self.columns[index].1.name = tidy::cell(name).into_owned();
         Ok(())
     }
 
     /// Sets a cell of the current row. Returns false, and changes nothing, if it is set already.
     pub fn set(&mut self, position: usize, text: &str, exact: bool) -> Result<bool, TableError> {
-        let text = trim(text);
+        let text = tidy::cell(text);
         if text.is_empty() {
             return Ok(true);
         }
@@ -49,7 +50,7 @@ impl Grid {
         check_size(0, 0, self.bytes)?;
         let column = &mut self.columns[index].1;
         column.cells.pad_to(row);
-        column.cells.push(text);
+        column.cells.push(&text);
         if exact {
             column.exact.resize(row, false);
             column.exact.push(true);
@@ -90,13 +91,5 @@ impl Grid {
 
     fn check(&self, columns: usize) -> Result<(), TableError> {
         check_size(self.places.numbers.len().saturating_sub(TOP_ROWS), columns, self.bytes)
-    }
-}
-
-fn trim(text: &str) -> &str {
-    match text.as_bytes() {
-        [b'!'..=b'~', .., b'!'..=b'~'] => text,
-        _ => text
-            .trim_matches(|letter: char| letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{200b}')),
     }
 }

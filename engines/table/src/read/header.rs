@@ -1,6 +1,7 @@
 //! Finds the row that names the columns, below any titles.
 
 use super::grid::TOP_ROWS;
+use super::margins;
 use crate::error::excerpt;
 use crate::infer::{RawTable, is_date, is_number};
 
@@ -24,7 +25,7 @@ impl Row<'_> {
     }
 }
 
-/// Moves the header into the columns' names and drops what is above it.
+/// Moves the header into the columns' names and drops the rows that are not data.
 pub(super) fn take(table: &mut RawTable) {
     let rows = top_rows(table);
     let Some(header) = (0..rows.len()).find(|&index| !is_title(&rows[index], &rows[index + 1..])) else {
@@ -50,15 +51,12 @@ pub(super) fn take(table: &mut RawTable) {
     }
 
     table.notes.extend(notes);
-    let dropped = if is_missing { 0 } else { header + 1 };
-    table.places.numbers.drain(..dropped);
-    for column in &mut table.columns {
-        if !is_missing {
-            column.name = column.cells.get(header).to_owned();
-        }
-        column.cells.remove_first(dropped);
-        column.exact.drain(..dropped.min(column.exact.len()));
+    if !is_missing {
+        table.columns.iter_mut().for_each(|column| column.name = column.cells.get(header).to_owned());
+        table.remove_first(header + 1);
+        margins::take_units(table);
     }
+    margins::drop_total(table);
     table.columns.retain(|column| !column.name.is_empty() || !column.cells.joined().is_empty());
 }
 
@@ -97,7 +95,8 @@ fn is_title(row: &Row, below: &[Row]) -> bool {
         return row.starts_left || widest > 2;
     }
     let is_set_apart = row.has_gap_below || below[..index].last().is_some_and(|last| last.has_gap_below);
-    let heads_values = header.is_all_words() && data.iter().any(|other| !other.is_all_words());
+    let rows_of_values = data.iter().filter(|other| !other.is_all_words()).count();
+    let heads_values = rows_of_values >= if width * 2 <= widest { 1 } else { 2 };
     let is_label = row.cells[0].ends_with(':') || !row.is_all_words();
     header.is_all_words() && (heads_values || is_label || (is_set_apart && !header.has_gap_below))
 }

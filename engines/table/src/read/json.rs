@@ -25,7 +25,7 @@ pub(super) fn read(text: &str) -> Result<RawTable, TableError> {
     };
     let mut documents = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>().peekable();
     while let Some(document) = documents.next() {
-        let document = document?;
+        let document = document.map_err(|cause| invalid(text, cause))?;
         match documents.peek() {
             None if rows.shape.is_none() => rows.add_document(document)?,
             _ => rows.add(document)?,
@@ -148,11 +148,20 @@ impl<'a> Rows<'a> {
         match json.as_bytes() {
             b"null" => Ok(true),
             [b'"', ..] if !json.contains('\\') => self.grid.set(position, &json[1..json.len() - 1], false),
-            [b'"', ..] => self.grid.set(position, &serde_json::from_str::<String>(json)?, false),
+            [b'"', ..] => {
+                let text: String = serde_json::from_str(json).map_err(|cause| invalid(json, cause))?;
+                self.grid.set(position, &text, false)
+            }
             [b'{' | b'[', ..] => self.grid.set(position, &without_layout(json), false),
             _ => self.grid.set(position, json, true),
         }
     }
+}
+
+fn invalid(json: &str, cause: serde_json::Error) -> TableError {
+    let line = json.lines().nth(cause.line().saturating_sub(1)).unwrap_or_default();
+    let start = line.floor_char_boundary(cause.column().saturating_sub(20));
+    TableError::Json { cause, near: excerpt(line[start..].trim()) }
 }
 
 fn holds_rows(list: &RawValue) -> bool {
@@ -191,7 +200,7 @@ fn each<'a>(
 ) -> Result<(), TableError> {
     let mut each = Each { visit, refusal: None };
     let parsed = serde_json::Deserializer::from_str(container.get()).deserialize_any(&mut each);
-    each.refusal.map_or_else(|| Ok(parsed?), Err)
+    each.refusal.map_or_else(|| parsed.map_err(|cause| invalid(container.get(), cause)), Err)
 }
 
 struct Each<F> {

@@ -5,8 +5,10 @@ mod delimited;
 mod grid;
 mod header;
 mod json;
+mod margins;
 mod quotes;
 mod separator;
+mod tidy;
 mod unpacked;
 mod workbook;
 
@@ -63,8 +65,10 @@ impl Table {
             _ if bytes.starts_with(COMPOUND_FILE) => return Err(TableError::LockedOrOldWorkbook),
             _ if bytes.starts_with(ZIP) => return workbook::read(&bytes, options),
             Format::Workbook => return workbook::read(&bytes, options),
-            Format::Json => json::read(&decode(&bytes)?)?,
-            Format::Csv | Format::Tsv => delimited::read(&decode(&bytes)?, format == Format::Tsv)?,
+            Format::Json => json::read(tidy::unfenced(&decode(&bytes)?))?,
+            Format::Csv | Format::Tsv => {
+                delimited::read(tidy::unfenced(&decode(&bytes)?), format == Format::Tsv)?
+            }
         };
         drop(bytes);
         raw.typed(options)
@@ -80,7 +84,8 @@ fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, TableError> {
     let Some(at) = (if malformed { text.find('\u{fffd}') } else { text.find('\0') }) else { return Ok(text) };
     let word = text[..at].trim_end_matches(char::is_alphanumeric).len();
     let near = excerpt(&text[word..]).replace(char::is_control, " ");
-    Err(TableError::NotText { line: Lines::new(&text).at(at), near })
+    let line = Lines::new(&text).at(at);
+    Err(if malformed { TableError::NotText { line, near } } else { TableError::NullCharacter { line, near } })
 }
 
 fn unify_line_ends(text: &str) -> String {

@@ -43,6 +43,11 @@ pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Table, TableEr
         }
         let mut raw = grid.finish();
         header::take(&mut raw);
+        if options.sheet.is_none() && sheets.len() > 1 && raw.columns.len() == 1 {
+            raw.notes.push(format!(
+                "The sheet “{name}” has only one column. If the table is on another sheet, choose it."
+            ));
+        }
         if has_blanks && let Some(row) = first_formula_without_result(&mut workbook, name)? {
             raw.notes.push(format!(
                 "Formulas such as the one on row {row} have no saved result and are shown as empty. \

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::Column;
 use crate::cells::fold;
 
@@ -34,7 +36,7 @@ pub(super) struct Term {
 pub(super) fn parse(filter: &str, columns: &[Column]) -> Vec<Term> {
     let names: Vec<String> = columns.iter().map(|column| fold(&column.name)).collect();
     let column = |name: &str| names.iter().position(|known| known == name);
-    let mut words = words(&fold(filter)).into_iter().peekable();
+    let mut words = words(&fold(&filter.nfc().collect::<String>())).into_iter().peekable();
     let mut terms = Vec::new();
     while let Some(mut word) = words.next() {
         // People also type `price > 10`.

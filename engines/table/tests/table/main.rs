@@ -1,0 +1,13 @@
+//! Tests the table engine through its public API.
+#![allow(clippy::unwrap_used)]
+
+mod builder;
+mod columns;
+mod delimited;
+mod export;
+mod json;
+mod limits;
+mod properties;
+mod select;
+mod support;
+mod workbook;
