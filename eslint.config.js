@@ -14,7 +14,7 @@ export default defineConfig(
     rules: { "no-empty-pattern": ["error", { allowObjectPatternsAsParameters: true }] },
   },
   {
-    files: ["engines/**/*.js", "products/**/*.js", "public/*.js", "tests/**/*.js"],
+    files: ["engines/**/*.js", "products/**/*.js", "public/*.js", "server/web/*.js", "tests/**/*.js"],
     languageOptions: { globals: globals.browser },
   },
 );

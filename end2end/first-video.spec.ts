@@ -149,7 +149,7 @@ test("a brief becomes a checked, playable video that survives kill -9", async ({
   await test.step("no tool name, raw output, model name or key reached the browser", async () => {
     const [request] = await model.requests();
     const tools = request.tools.map((tool) => tool.name.replace("mcp__app__", ""));
-    expect(tools).toHaveLength(12);
+    expect(tools).toHaveLength(16);
     const traffic = received.join("\n");
     for (const proofOfRecording of ['"type":"activity_progress"', "\0asm", "<!DOCTYPE html>"]) {
       expect(traffic.includes(proofOfRecording), proofOfRecording).toBe(true);

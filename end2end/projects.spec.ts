@@ -62,7 +62,7 @@ test("signing in leads back to the page that was asked for, and never to another
   await expect(page).toHaveURL(project);
 });
 
-test("files are uploaded, previewed, downloaded under their own names, and deleted", async ({ home: page }) => {
+test("files are uploaded, previewed, downloaded under their own names, deleted, restored, moved and found", async ({ home: page }) => {
   const name = "отчёт 100% (final) #2 & more.txt";
   await newProject(page, "Launch");
   await page.getByRole("link", { name: "Files" }).click();
@@ -80,8 +80,22 @@ test("files are uploaded, previewed, downloaded under their own names, and delet
   await page.getByRole("link", { name: "logo.svg", exact: true }).click();
   await expect(page.getByRole("img", { name: "logo.svg" })).toHaveJSProperty("naturalWidth", 200);
   await page.getByRole("button", { name: "Delete" }).click();
-  await page.getByRole("dialog", { name: "Delete?" }).getByRole("button", { name: "Delete" }).click();
-  await expect(page.getByRole("region", { name: "Files" }).getByRole("listitem")).toHaveCount(1);
+  const logo = page.getByRole("link", { name: "logo.svg", exact: true });
+  await expect(logo).toBeHidden();
+  await page.getByRole("button", { name: "Undo" }).click();
+  await expect(logo).toBeVisible();
+
+  await page.getByRole("button", { name: "Options for logo.svg" }).click();
+  await page.getByRole("button", { name: "Rename or move" }).click();
+  await page.getByLabel("Name", { exact: true }).fill("mark.svg");
+  await page.getByLabel("Folder").fill("work/brand");
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect(logo).toBeHidden();
+  await page.getByLabel("Search files").fill("MARK");
+  await expect(page.getByRole("region", { name: "Files" }).getByRole("listitem")).toHaveText([/^work\/brand\/mark.svg/]);
+  const zip = page.waitForEvent("download");
+  await page.getByRole("link", { name: "Download all as a zip" }).click();
+  expect((await zip).suggestedFilename()).toBe("Launch.zip");
 });
 
 test("an uploaded page or picture does not run as our origin", async ({ home: page, expectedErrors }) => {

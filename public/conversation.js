@@ -1,5 +1,5 @@
 /**
- * The parts of a conversation that only call the browser: copying, dictation, notifications and the terminal.
+ * The parts of a conversation that only call the browser: copying, dictation, notifications, and the elements that load code of their own.
  * In WASM each would weigh many times as much.
  */
 
@@ -98,18 +98,20 @@ document.addEventListener("visibilitychange", () => {
   if (!document.hidden && document.title.startsWith(MARK)) document.title = document.title.replace(MARK, "");
 });
 
-customElements.define(
-  "agent-terminal",
-  class extends HTMLElement {
-    removal = new AbortController();
+for (const [name, file] of Object.entries({ "agent-terminal": "terminal", "agent-frame": "frame", "pdf-pages": "pdf-pages" })) {
+  customElements.define(
+    name,
+    class extends HTMLElement {
+      removal = new AbortController();
 
-    connectedCallback() {
-      const { signal } = (this.removal = new AbortController());
-      import("./terminal.js").then(({ show }) => show(this, signal));
-    }
+      connectedCallback() {
+        const { signal } = (this.removal = new AbortController());
+        import(`./${file}.js`).then(({ show }) => show(this, signal));
+      }
 
-    disconnectedCallback() {
-      this.removal.abort();
-    }
-  },
-);
+      disconnectedCallback() {
+        this.removal.abort();
+      }
+    },
+  );
+}

@@ -14,13 +14,16 @@ use anyhow::{Context, Result, anyhow, ensure};
 use sha2::{Digest, Sha256};
 
 const FONT_SUBSETS: [&str; 5] = ["latin", "latin-ext", "cyrillic", "greek", "vietnamese"];
-const TERMINAL_FILES: [(&str, &str); 3] = [
+/// Each is loaded only by the part that needs it.
+const LIBRARIES: [(&str, &str); 5] = [
+    ("pdf.js", "pdfjs-dist/legacy/build/pdf.min.mjs"),
+    ("pdf-worker.js", "pdfjs-dist/legacy/build/pdf.worker.min.mjs"),
     ("xterm.js", "@xterm/xterm/lib/xterm.mjs"),
     ("xterm.css", "@xterm/xterm/css/xterm.css"),
     ("xterm-fit.js", "@xterm/addon-fit/lib/addon-fit.mjs"),
 ];
 /// What the WASM is built from.
-const FRONTEND_SOURCES: [&str; 4] = ["app/src", "frontend", "products", "Cargo.lock"];
+const FRONTEND_SOURCES: [&str; 5] = ["app/src", "engines/chart", "frontend", "products", "Cargo.lock"];
 
 fn main() -> Result<()> {
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("..");
@@ -31,7 +34,7 @@ fn main() -> Result<()> {
         files.push((file_name(&path), fs::read(path)?));
     }
     let packages = npm_fetch::install(&root.join("server/web"))?;
-    for (name, path) in TERMINAL_FILES {
+    for (name, path) in LIBRARIES {
         files.push((name.to_owned(), fs::read(packages.join(path))?));
     }
     let fonts = packages.join("@fontsource-variable/inter/files");

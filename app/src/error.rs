@@ -18,6 +18,8 @@ pub enum ErrorCode {
     Forbidden,
     NotFound,
     Conflict,
+    /// The message is what the user must agree to first.
+    Unconfirmed,
     TooLarge,
     RateLimited,
     Unavailable,
@@ -100,6 +102,7 @@ mod server {
                 ErrorCode::Forbidden => StatusCode::FORBIDDEN,
                 ErrorCode::NotFound => StatusCode::NOT_FOUND,
                 ErrorCode::Conflict => StatusCode::CONFLICT,
+                ErrorCode::Unconfirmed => StatusCode::PRECONDITION_REQUIRED,
                 ErrorCode::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
                 ErrorCode::RateLimited => StatusCode::TOO_MANY_REQUESTS,
                 ErrorCode::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
@@ -124,7 +127,7 @@ mod server {
         )+};
     }
     convert!(Self::internal => sqlx::Error, rusqlite::Error, serde_json::Error, tower_sessions::session::Error);
-    convert!(Self::invalid => PathError, SqlError);
+    convert!(Self::invalid => PathError, SqlError, agentworks_table::TableError);
     convert!(|error| ErrorCode::Unavailable.because(error) => SandboxError);
 
     impl From<std::io::Error> for AppError {

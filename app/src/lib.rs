@@ -7,7 +7,9 @@
 pub mod accounts;
 pub mod admin;
 pub mod connections;
+pub mod dashboards;
 mod error;
+pub mod files;
 mod ids;
 pub mod pages;
 pub mod paths;
@@ -17,6 +19,7 @@ pub mod projects;
 pub mod providers;
 pub mod secrets;
 pub mod sessions;
+pub mod tables;
 pub mod ui;
 pub mod words;
 

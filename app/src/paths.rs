@@ -2,7 +2,7 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::{ProjectId, SessionId, Sha256};
+use crate::{ProjectId, SessionId, Sha256, tables::TableView};
 
 pub const LOGIN: &str = "/login";
 pub const WELCOME: &str = "/welcome";
@@ -48,6 +48,26 @@ pub fn upload(project: &ProjectId, name: &str) -> String {
 
 pub fn snapshot(project: &ProjectId, hash: &Sha256, name: &str) -> String {
     format!("/api/projects/{project}/snapshots/{hash}/{}", escape(name))
+}
+
+pub fn zip(project: &ProjectId, folder: &str) -> String {
+    format!("/api/projects/{project}/zip?folder={}", escape(folder))
+}
+
+pub fn table_export(project: &ProjectId, format: &str, view: &TableView) -> String {
+    let TableView { presentation, file, sheet, dates, decimal, filter, sort, descending, .. } = view;
+    let names = ["presentation", "file", "sheet", "dates", "decimal", "filter", "sort"];
+    let pairs = names
+        .iter()
+        .zip([presentation, file, sheet, dates, decimal, filter, sort])
+        .filter(|(_, value)| !value.is_empty());
+    let query: String = pairs.map(|(name, value)| format!("{name}={}&", escape(value))).collect();
+    format!("/api/projects/{project}/table/{format}?{query}descending={descending}")
+}
+
+/// Where all that a frame may load is.
+pub fn frame(ticket: &str) -> String {
+    format!("/frames/{ticket}/")
 }
 
 pub fn events(session: &SessionId, after: i64) -> String {

@@ -13,12 +13,15 @@ use crate::{
     accounts::Accounts,
     admin::Admin,
     connections::Connections,
-    presentations::PresentationStore,
+    dashboards::{Dashboards, Frames},
+    files::Files,
+    presentations::{Actions, PresentationStore},
     profiles::{BuiltInProduct, ProfileRegistry},
     projects::Projects,
     providers::Providers,
     secrets::Secrets,
     sessions::{EventLog, Limits, SessionManager},
+    tables::Tables,
     tools::Services,
 };
 
@@ -40,7 +43,13 @@ pub struct Platform {
     pub profiles: Arc<ProfileRegistry>,
     pub projects: Arc<Projects>,
     pub presentations: Arc<PresentationStore>,
+    pub actions: Arc<Actions>,
+    pub tables: Arc<Tables>,
+    pub files: Arc<Files>,
+    pub dashboards: Arc<Dashboards>,
+    pub frames: Arc<Frames>,
     pub sessions: Arc<SessionManager>,
+    pub max_upload_bytes: u64,
     _lock: Arc<File>,
 }
 
@@ -67,9 +76,22 @@ impl Platform {
         let secrets = Arc::new(Secrets::open(&store)?);
         let providers = Arc::new(Providers::open(store.clone())?);
         let projects = Arc::new(Projects::new(store.clone(), profiles.clone()));
-        let presentations = Arc::new(PresentationStore::new(projects.clone(), log.clone())?);
+        let presentations = Arc::new(PresentationStore::new(projects.clone(), log.clone()));
+        let tables = Arc::new(Tables::new(presentations.clone()));
+        let files = Arc::new(Files::new(&store, log.clone()));
+        let dashboards = Arc::new(Dashboards::new(store.db.clone(), log.clone()));
+        let accounts = Arc::new(Accounts::new(store.db.clone()));
+        let frames = Frames::new(
+            &store,
+            accounts.clone(),
+            projects.clone(),
+            presentations.clone(),
+            dashboards.clone(),
+        )?;
         let services = Arc::new(Services {
             presentations: presentations.clone(),
+            tables: tables.clone(),
+            dashboards: dashboards.clone(),
             secrets: secrets.clone(),
             admin: admin.clone(),
             connections: connections.clone(),
@@ -78,8 +100,12 @@ impl Platform {
         });
         let sessions =
             SessionManager::start(projects.clone(), providers.clone(), services, log, limits).await?;
+        let sessions = Arc::new(sessions);
+        let actions =
+            Arc::new(Actions::new(store.db, projects.clone(), presentations.clone(), sessions.clone()));
+        actions.recover().await?;
         Ok(Self {
-            accounts: Arc::new(Accounts::new(store.db)),
+            accounts,
             admin,
             connections,
             secrets,
@@ -87,7 +113,13 @@ impl Platform {
             profiles,
             projects,
             presentations,
-            sessions: Arc::new(sessions),
+            actions,
+            tables,
+            files,
+            dashboards,
+            frames: Arc::new(frames),
+            sessions,
+            max_upload_bytes: store.max_upload_bytes,
             _lock: Arc::new(lock),
         })
     }

@@ -22,6 +22,7 @@ const DATABASE: &str = "db/agentworks.sqlite";
 pub struct Store {
     pub db: SqlitePool,
     root: PathBuf,
+    pub max_upload_bytes: u64,
 }
 
 impl Store {
@@ -40,7 +41,13 @@ impl Store {
         }
 
         // The folder may have existed with wider rights, so each private part closes itself.
-        for folder in [&root.join("db"), &root.join("projects"), &root.join("tmp"), &Self::cache_dir(&root)] {
+        for folder in [
+            &root.join("db"),
+            &root.join("projects"),
+            &root.join("tmp"),
+            &root.join("trash"),
+            &Self::cache_dir(&root),
+        ] {
             DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(|error| unusable(&error))?;
         }
         let options = SqliteConnectOptions::new()
@@ -51,7 +58,7 @@ impl Store {
         let pool = SqlitePoolOptions::new().max_connections(4).test_before_acquire(false);
         let db = pool.connect_with(options).await.map_err(|error| unusable(&error))?;
         sqlx::migrate!().run(&db).await.map_err(|error| unusable(&error))?;
-        Ok(Self { db, root })
+        Ok(Self { db, root, max_upload_bytes: crate::projects::DEFAULT_MAX_UPLOAD_BYTES })
     }
 
     pub fn root(&self) -> &Path {
@@ -70,6 +77,10 @@ impl Store {
     /// What is here can be made again, and may be deleted at any time between renders.
     pub fn cache_dir(state_root: &Path) -> PathBuf {
         state_root.join("cache")
+    }
+
+    pub(crate) fn trash_dir(&self) -> PathBuf {
+        self.root.join("trash")
     }
 
     pub(crate) fn project_dir(&self, project: &ProjectId) -> PathBuf {

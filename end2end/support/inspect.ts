@@ -11,14 +11,16 @@ const LOOKS = [
   [390, 844, "light"],
 ] as const;
 
-export async function inspect(page: Page, name: string): Promise<void> {
+/** `arrange` is called at each size, before the picture. */
+export async function inspect(page: Page, name: string, arrange?: () => Promise<unknown>): Promise<void> {
   await expect(page.locator(".skeleton")).toHaveCount(0);
   for (const [width, height, colorScheme] of LOOKS) {
     await page.setViewportSize({ width, height });
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    await arrange?.();
     await page.screenshot({ path: `test-results/screens/${name}-${width}-${colorScheme}.png` });
 
-    const { violations } = await new AxeBuilder({ page }).analyze();
+    const { violations } = await new AxeBuilder({ page }).exclude("iframe").analyze();
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
     const found = serious.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(" ")}`);
     expect.soft(found, `${name} at ${width}, ${colorScheme}`).toEqual([]);

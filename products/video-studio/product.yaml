@@ -33,6 +33,10 @@ profile:
       - render_video
       - check_video
       - show_video
+      - present
+      - remove_presentation
+      - validate_workspace_ui
+      - activate_workspace_ui
 
   commands:
     - name: Make it shorter
@@ -59,6 +63,7 @@ profile:
       voice: preferred
     workspace:
       library: [templates]
+      ui_capabilities: [database.read, workspace-files.read, presentations.read, presentation-actions.dispatch, agent.send-message]
 
 branding:
   accent: "#6847f5"
@@ -66,4 +71,4 @@ branding:
   placeholder: Describe the video you want
 
 workspace:
-  panels: [videos, files]
+  panels: [videos, results, files]

@@ -11,11 +11,11 @@ profile:
   version: 1
   skills: [house-style]
 
-  # The agent has these tools and no others. Also: execute_shell_command, web_fetch, agent_browser,
-  # request_secret, query_workflow_db, mutate_workflow_db, read_skill and run_program.
+  # The agent has these tools and no others. Also: execute_shell_command, web_fetch, agent_browser, request_secret,
+  # query_workflow_db, mutate_workflow_db, validate_workspace_ui, activate_workspace_ui and more.
   tool_policy:
     mode: allowlist
-    enabled: [read_file, write_file, edit_file]
+    enabled: [read_file, write_file, edit_file, present]
 
   commands:
     - name: Sum up my files

@@ -14,6 +14,8 @@ fn aimed_at(project: &Project) -> Value {
         "label": "x", "current": "x", "new": "x",
         "form": {}, "message_id": "m", "before": 1, "option": "pi", "query": "x",
         "profile": "video-studio", "version": 1, "from": 1, "to": 1, "name": "KEY", "mode": "run", "question": "q",
+        "words": "a", "destination": "work/b", "receipt": "0", "view": {}, "presentation": "p", "revision": 1, "denied": [],
+        "request": {"presentation_id": "p", "action_id": "a", "expected_revision": 1, "idempotency_key": "k"},
         "accepted": true, "user": "u", "hosts": [], "server": {"id": "a", "transport": "http", "url": "http://a"},
     })
 }
@@ -44,6 +46,15 @@ fn routes(project: &Project) -> Vec<(Method, String, Value)> {
         (Method::DELETE, format!("{session}/queue/m"), json!(null)),
         (Method::PUT, format!("{session}/mode"), json!({"mode": "run"})),
         (Method::POST, format!("{session}/questions/q"), json!({"accepted": true})),
+        (Method::GET, project.url("files"), json!(null)),
+        (Method::GET, project.url("zip"), json!(null)),
+        (Method::POST, project.url("move"), json!({"from": "uploads/a.txt", "to": "work/b"})),
+        (Method::POST, project.url("restore"), json!({"path": "uploads/a.txt", "receipt": "0"})),
+        (Method::GET, project.url("table?file=uploads/a.txt"), json!(null)),
+        (Method::GET, project.url("table/csv?file=uploads/a.txt"), json!(null)),
+        (Method::GET, project.url("ui"), json!(null)),
+        (Method::PATCH, project.url("ui"), json!({"denied": []})),
+        (Method::POST, format!("/api/ui/frames/{}", project.id), json!({"file": "uploads/a.txt"})),
         (Method::POST, project.url("upgrade"), json!({})),
         (Method::GET, project.url("secrets"), json!(null)),
         (Method::PUT, project.url("secrets/KEY"), json!({"value": "planted"})),
@@ -70,7 +81,8 @@ async fn another_users_project_does_not_exist_and_is_left_untouched() {
     }
     let functions = "load_workspace rename_project set_project_archived list_files preview_text delete_file list_presentations \
                      send_message stop_turn amend_message retry_turn rewind choose_provider load_turns make_from_template \
-                     upgrade_project list_secrets set_secret choose_mode answer_question";
+                     upgrade_project list_secrets set_secret choose_mode answer_question find_files move_file restore_file \
+                     load_rows load_chart load_dashboard load_dashboard_settings change_dashboard";
     for name in functions.split_whitespace() {
         let reply = other.post(&format!("/api/ui/{name}"), aimed_at(&project)).await;
         assert_eq!(

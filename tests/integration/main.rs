@@ -4,12 +4,16 @@
 
 mod access;
 mod accounts;
+mod actions;
 mod command_line;
 mod conversation;
+mod dashboards;
 mod dependencies;
 mod files;
+mod housekeeping;
 mod isolation;
 mod network;
+mod presentations;
 mod products;
 mod profiles;
 mod providers;
@@ -18,5 +22,6 @@ mod sandbox;
 mod search;
 mod secrets;
 mod support;
+mod tables;
 mod transports;
 mod videos;

@@ -18,8 +18,9 @@ async fn the_model_is_offered_exactly_our_tools_and_our_prompt() {
     let mut names: Vec<_> =
         request["tools"].as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap()).collect();
     names.sort_unstable();
-    let ours = "agent_browser check_video edit_file execute_shell_command mutate_workflow_db preview_frames query_workflow_db read_file render_video \
-                show_video web_fetch write_file";
+    let ours = "activate_workspace_ui agent_browser check_video edit_file execute_shell_command mutate_workflow_db present \
+                preview_frames query_workflow_db read_file remove_presentation render_video show_video validate_workspace_ui \
+                web_fetch write_file";
     assert_eq!(names, ours.split_whitespace().map(|name| format!("mcp__app__{name}")).collect::<Vec<_>>());
     assert!(
         project.history().contains("No such tool") && !project.history().contains("ran-42"),

@@ -13,7 +13,11 @@ use crate::{
 
 #[cfg(feature = "ssr")]
 fn viewer(platform: &Platform, actor: &Actor) -> super::Viewer {
-    super::Viewer { user: actor.user().clone(), products: platform.profiles.products(actor) }
+    super::Viewer {
+        user: actor.user().clone(),
+        products: platform.profiles.products(actor),
+        max_upload_bytes: platform.max_upload_bytes,
+    }
 }
 
 #[server(prefix = "/api/ui", endpoint = "awaits_first_account", input = Json)]
@@ -44,9 +48,10 @@ pub async fn load_workspace(id: ProjectId) -> Result<WorkspaceData, AppError> {
             viewer: viewer(&platform, &actor),
             product: project.profile.product_info(),
             transcript,
-            presentations: platform.presentations.list(&actor, &id).await?,
+            presentations: platform.presentations.list_for_page(&actor, &id).await?,
             status: platform.sessions.status(&actor, &project.info.session_id).await?,
             commands: project.profile.commands(),
+            dashboard: platform.dashboards.active(&project).await?,
             upgrade: platform.projects.upgrade_for(&project).await,
             project: project.info,
         })

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     accounts::{TokenInfo, User},
+    dashboards::Dashboard,
     presentations::Presentation,
     profiles::{Command, ProductInfo},
     projects::ProjectInfo,
@@ -18,6 +19,7 @@ use crate::{
 pub struct Viewer {
     pub user: User,
     pub products: Vec<ProductInfo>,
+    pub max_upload_bytes: u64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,6 +40,7 @@ pub struct WorkspaceData {
     pub presentations: Vec<Presentation>,
     pub status: SessionStatus,
     pub commands: Vec<Command>,
+    pub dashboard: Option<Dashboard>,
     /// A newer version of its profile.
     pub upgrade: Option<u32>,
 }

@@ -1,6 +1,15 @@
 //! Presentations: durable, validated records of what a tool wants the user to see.
 
+#[cfg(feature = "ssr")]
+mod actions;
 pub mod api;
+#[cfg(feature = "ssr")]
+mod handlers;
+#[cfg(feature = "ssr")]
+mod kinds;
+pub mod payloads;
+#[cfg(feature = "ssr")]
+mod rows;
 #[cfg(feature = "ssr")]
 mod store;
 pub mod video;
@@ -8,10 +17,17 @@ pub mod video;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 #[cfg(feature = "ssr")]
-pub use store::{NewPresentation, NewResource, PresentationStore, create_table};
+pub use {
+    actions::Actions,
+    kinds::{KINDS, Kind},
+    rows::create_table,
+    store::{NewPresentation, NewResource, PresentationStore},
+};
 
 /// The resource that a project's card shows.
 pub const POSTER_ROLE: &str = "poster";
+/// The status of an approval or a form that has no answer yet.
+pub const WAITING: &str = "waiting";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Presentation {
@@ -24,7 +40,8 @@ pub struct Presentation {
     pub payload: Value,
     /// The first is the thing itself.
     pub resources: Vec<Resource>,
-    pub actions: Vec<Value>,
+    pub actions: Vec<Action>,
+    pub created_at: String,
     pub updated_at: String,
 }
 
@@ -42,4 +59,39 @@ pub struct Resource {
     /// A path from the host's root. It is not stored, so that it can follow the server's address.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub url: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Action {
+    pub id: String,
+    pub label: String,
+    pub behaviour: Behaviour,
+    /// What the user must agree to first.
+    pub confirm: Option<String>,
+    /// The label of the text that it takes.
+    pub asks: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Behaviour {
+    /// The browser does it alone.
+    Client,
+    /// The server changes the presentation.
+    Backend,
+    /// It becomes a message to the agent.
+    Agent,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ActionRequest {
+    pub presentation_id: String,
+    pub action_id: String,
+    pub expected_revision: i64,
+    #[serde(default)]
+    pub input: Value,
+    pub idempotency_key: String,
+    #[serde(default)]
+    pub confirmed: bool,
 }

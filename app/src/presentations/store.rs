@@ -1,28 +1,27 @@
-//! Keeps presentations in each project's `ui_presentations` table, and announces them after the commit.
+//! Stores what tools present, and announces it after the commit.
 
-use std::{collections::HashMap, path::Path, sync::Arc};
+use std::sync::Arc;
 
 use agentworks_sql::{
     open_trusted,
-    rusqlite::{self, Row, params, types::Type},
+    rusqlite::{Connection, TransactionBehavior},
 };
-use jsonschema::Validator;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{POSTER_ROLE, Presentation, Resource, video};
+use super::{Action, Kind, POSTER_ROLE, Presentation, Resource, WAITING, payloads, rows};
 use crate::{
-    AppError, ProjectId, Result, Sha256,
+    AppError, ErrorCode, ProjectId, Result, Sha256,
     accounts::Actor,
-    blocking, paths,
+    blocking,
     projects::{MAX_TITLE_CHARS, Project, Projects},
     sessions::{Event, EventLog, Presented},
     store::now,
     words,
 };
 
-const MAX_PAYLOAD_BYTES: usize = 256 * 1024;
-const SCHEMA_VERSION: u32 = 1;
+const MAX_PRESENTATIONS: u32 = 1000;
+const READY: &str = "ready";
+const KEY_CHARS: usize = 16;
 
 pub struct NewPresentation {
     pub kind: &'static str,
@@ -31,158 +30,160 @@ pub struct NewPresentation {
     pub title: String,
     pub payload: Value,
     pub resources: Vec<NewResource>,
+    pub actions: Vec<Action>,
 }
 
 /// A kept snapshot, and the file name that it downloads under.
 pub struct NewResource {
-    pub role: &'static str,
+    pub role: String,
     pub name: String,
     pub sha256: Sha256,
+}
+
+impl NewPresentation {
+    /// It begins with the project's, so that it alone says where the presentation is.
+    pub fn id(&self, project: &Project) -> String {
+        format!("{}{}", project.info.id, &Sha256::of(format!("{}\n{}", self.kind, self.key)).0[..KEY_CHARS])
+    }
+}
+
+pub(super) fn project_of(presentation: &str) -> ProjectId {
+    ProjectId(presentation.get(..presentation.len().saturating_sub(KEY_CHARS)).unwrap_or_default().into())
 }
 
 pub struct PresentationStore {
     projects: Arc<Projects>,
     log: Arc<EventLog>,
-    schemas: HashMap<&'static str, Validator>,
 }
 
 impl PresentationStore {
-    pub fn new(projects: Arc<Projects>, log: Arc<EventLog>) -> Result<Self> {
-        let video = jsonschema::validator_for(schemars::schema_for!(video::Video).as_value());
-        Ok(Self {
-            projects,
-            log,
-            schemas: HashMap::from([(video::KIND, video.map_err(AppError::internal)?)]),
-        })
+    pub fn new(projects: Arc<Projects>, log: Arc<EventLog>) -> Self {
+        Self { projects, log }
     }
 
     /// The latest first.
     pub async fn list(&self, actor: &Actor, id: &ProjectId) -> Result<Vec<Presentation>> {
         let project = self.projects.open(actor, id).await?;
-        blocking(move || {
-            let connection = open_trusted(&project.database())?;
-            let mut statement =
-                connection.prepare("SELECT * FROM ui_presentations ORDER BY updated_at DESC")?;
-            let rows = statement.query_map([], |row| from_row(&project.info.id, row))?;
-            Ok(rows.collect::<rusqlite::Result<_>>()?)
-        })
-        .await
+        blocking(move || rows::all(&open_trusted(&project.database())?, &project.info.id)).await
     }
 
-    pub(crate) async fn present(&self, project: &Project, mut new: NewPresentation) -> Result<()> {
-        new.title = words::one_line(&new.title, "title", MAX_TITLE_CHARS)?;
-        self.validate(&new)?;
+    /// Without the rows of tables and charts, which a page asks for as it shows them.
+    pub async fn list_for_page(&self, actor: &Actor, id: &ProjectId) -> Result<Vec<Presentation>> {
+        let mut all = self.list(actor, id).await?;
+        all.iter_mut()
+            .filter_map(|one| one.payload.as_object_mut())
+            .for_each(|payload| drop(payload.remove("rows")));
+        Ok(all)
+    }
+
+    pub async fn get(&self, project: &Project, id: &str) -> Result<Presentation> {
+        let (project, id) = (project.clone(), id.to_owned());
+        let found = blocking(move || rows::find(&open_trusted(&project.database())?, &project.info.id, &id));
+        found.await?.ok_or_else(|| AppError::not_found("presentation"))
+    }
+
+    pub(crate) async fn present(&self, project: &Project, new: NewPresentation) -> Result<()> {
+        let (id, kind) = (new.id(project), Kind::named(new.kind)?);
+        kind.validate(&new.payload)?;
+        let poster = new
+            .resources
+            .iter()
+            .find(|resource| resource.role == POSTER_ROLE)
+            .map(|poster| poster.sha256.clone());
+        let resource =
+            |NewResource { role, name, sha256 }| Resource { role, name, sha256, url: String::new() };
+        let mut next = Presentation {
+            id,
+            kind: kind.name.into(),
+            schema_version: kind.version,
+            title: words::one_line(&new.title, "title", MAX_TITLE_CHARS)?,
+            revision: 1,
+            status: if [payloads::APPROVAL, payloads::FORM].contains(&kind.name) { WAITING } else { READY }
+                .into(),
+            payload: new.payload,
+            resources: new.resources.into_iter().map(resource).collect(),
+            actions: new.actions,
+            created_at: now(),
+            updated_at: now(),
+        };
+        let store = move |connection: &Connection, project: &Project| {
+            match rows::find(connection, &project.info.id, &next.id)? {
+                Some(old) => {
+                    ensure_unanswered(&old)?;
+                    (next.revision, next.created_at) = (old.revision + 1, old.created_at);
+                }
+                None if rows::count(connection)? >= MAX_PRESENTATIONS => {
+                    return Err(ErrorCode::TooLarge.because(format!(
+                        "The project has {MAX_PRESENTATIONS} presentations. Remove some."
+                    )));
+                }
+                None => {}
+            }
+            rows::put(connection, project, &next)?;
+            let event =
+                if next.revision == 1 { Event::PresentationCreated } else { Event::PresentationUpdated };
+            Ok(((), Some(event(presented(&next, false)))))
+        };
+        self.change(project, store).await?;
+        project.touch(poster.as_ref()).await
+    }
+
+    /// For a tool, which may remove the `kinds` that it may present.
+    pub(crate) async fn remove(&self, project: &Project, id: String, kinds: Vec<&'static str>) -> Result<()> {
+        let remove = move |connection: &Connection, project: &Project| {
+            let old = rows::find(connection, &project.info.id, &id)?
+                .ok_or_else(|| AppError::not_found("presentation"))?;
+            if !kinds.contains(&&*old.kind) {
+                return Err(ErrorCode::Forbidden.because(format!("A {} cannot be removed.", old.kind)));
+            }
+            ensure_unanswered(&old).and_then(|()| rows::delete(connection, &id))?;
+            Ok(((), Some(Event::PresentationRemoved(presented(&old, false)))))
+        };
+        self.change(project, remove).await
+    }
+
+    /// Runs `work` in a transaction, and then appends the event that it gives.
+    pub(super) async fn change<T: Send + 'static>(
+        &self,
+        project: &Project,
+        work: impl FnOnce(&Connection, &Project) -> Result<(T, Option<Event>)> + Send + 'static,
+    ) -> Result<T> {
         let (project, log) = (project.clone(), self.log.clone());
-        // Its own task, so that stopping the turn cannot come between the commit and its event.
+        // Its own task, so that a caller who goes away cannot come between the commit and its event.
         let task = tokio::spawn(async move {
-            let poster = new.resources.iter().find(|resource| resource.role == POSTER_ROLE);
-            let poster = poster.map(|resource| resource.sha256.clone());
-            let target = project.clone();
-            let presented = blocking(move || upsert(&target, new)).await?;
-            project.touch(poster.as_ref()).await?;
-            let event = match presented.revision {
-                1 => Event::PresentationCreated(presented),
-                _ => Event::PresentationUpdated(presented),
-            };
-            log.append(&project.info.session_id, vec![event]).await.map(drop)
+            let session = project.info.session_id.clone();
+            let (value, event) = blocking(move || {
+                let mut connection = open_trusted(&project.database())?;
+                let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+                let outcome = work(&transaction, &project)?;
+                Ok(transaction.commit().map(|()| outcome)?)
+            })
+            .await?;
+            if let Some(event) = event {
+                log.append(&session, vec![event]).await?;
+            }
+            Ok(value)
         });
         task.await.map_err(AppError::internal)?
     }
+}
 
-    fn validate(&self, new: &NewPresentation) -> Result<()> {
-        let schema = self.schemas.get(new.kind).ok_or_else(|| AppError::not_found("kind of presentation"))?;
-        if new.payload.to_string().len() > MAX_PAYLOAD_BYTES {
-            return Err(AppError::invalid(format!("The presentation is over {MAX_PAYLOAD_BYTES} bytes.")));
-        }
-        schema.validate(&new.payload).map_err(|error| {
-            AppError::invalid(format!(
-                "The presentation's {} is not valid: {}",
-                error.instance_path(),
-                error.masked()
-            ))
-        })
+pub(super) fn presented(one: &Presentation, by_user: bool) -> Presented {
+    Presented {
+        presentation_id: one.id.clone(),
+        kind: one.kind.clone(),
+        title: one.title.clone(),
+        revision: one.revision,
+        by_user,
     }
 }
 
-/// Makes a new project's database. `user_version` counts the changes made to the platform's tables.
-pub fn create_table(database: &Path) -> Result<()> {
-    Ok(open_trusted(database)?.execute_batch(
-        "BEGIN;
-         CREATE TABLE ui_presentations (
-           id TEXT PRIMARY KEY,
-           kind TEXT NOT NULL,
-           schema_version INTEGER NOT NULL,
-           session_id TEXT,
-           title TEXT,
-           payload_json TEXT NOT NULL,
-           resources_json TEXT NOT NULL,
-           actions_json TEXT NOT NULL,
-           status TEXT NOT NULL,
-           revision INTEGER NOT NULL,
-           created_at TEXT NOT NULL,
-           updated_at TEXT NOT NULL
-         );
-         PRAGMA user_version = 1;
-         COMMIT;",
-    )?)
-}
-
-fn upsert(project: &Project, new: NewPresentation) -> Result<Presented> {
-    let NewPresentation { kind, key, title, payload, resources } = new;
-    let id = Sha256::of(format!("{}\n{kind}\n{key}", project.info.id)).0[..32].to_owned();
-    let resources: Vec<Resource> = resources
-        .into_iter()
-        .map(|NewResource { role, name, sha256 }| Resource {
-            role: role.into(),
-            name,
-            sha256,
-            url: String::new(),
-        })
-        .collect();
-
-    let mut connection = open_trusted(&project.database())?;
-    let transaction = connection.transaction()?;
-    let revision = transaction.query_row(
-        "INSERT INTO ui_presentations VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, '[]', 'ready', 1, ?8, ?8)
-         ON CONFLICT (id) DO UPDATE SET schema_version = ?3, title = ?5, payload_json = ?6, resources_json = ?7,
-           revision = revision + 1, updated_at = ?8
-         RETURNING revision",
-        params![
-            id,
-            kind,
-            SCHEMA_VERSION,
-            project.info.session_id.0,
-            title,
-            payload.to_string(),
-            serde_json::to_string(&resources)?,
-            now()
-        ],
-        |row| row.get(0),
-    )?;
-    transaction.commit()?;
-    Ok(Presented { presentation_id: id, kind: kind.into(), title, revision })
-}
-
-fn from_row(project: &ProjectId, row: &Row<'_>) -> rusqlite::Result<Presentation> {
-    let mut resources: Vec<Resource> = json_column(row, "resources_json")?;
-    for resource in &mut resources {
-        resource.url = paths::snapshot(project, &resource.sha256, &resource.name);
+/// An answer is the record of what the user agreed to.
+fn ensure_unanswered(one: &Presentation) -> Result<()> {
+    match &*one.status {
+        READY | WAITING => Ok(()),
+        status => Err(ErrorCode::Conflict.because(format!(
+            "The user has {status} that, so it stays as it is. Ask again under another key."
+        ))),
     }
-    Ok(Presentation {
-        id: row.get("id")?,
-        kind: row.get("kind")?,
-        schema_version: row.get("schema_version")?,
-        title: row.get("title")?,
-        revision: row.get("revision")?,
-        status: row.get("status")?,
-        payload: json_column(row, "payload_json")?,
-        resources,
-        actions: json_column(row, "actions_json")?,
-        updated_at: row.get("updated_at")?,
-    })
-}
-
-fn json_column<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> rusqlite::Result<T> {
-    serde_json::from_str(&row.get::<_, String>(column)?)
-        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, Type::Text, error.into()))
 }

@@ -14,7 +14,7 @@ use crate::{AppError, Result, accounts::Actor};
 const CONTEXT_LINES: usize = 2;
 
 impl Profile {
-    /// A secret that can be asked for can always be corrected, so such a profile has that panel.
+    /// With the panels that its tools need: one for what it presents, and one to correct a secret in.
     pub fn product_info(&self) -> ProductInfo {
         let (mut info, panel) = (self.product.info.clone(), String::from("secrets"));
         let asks = !self.wanted_secrets().is_empty()
@@ -23,6 +23,11 @@ impl Profile {
             info.panels.retain(|id| *id != panel);
         } else if asks && !info.panels.contains(&panel) {
             info.panels.push(panel);
+        }
+        if self.tools.ids_and_names().any(|(_, name)| name == "present")
+            && info.panels.iter().all(|id| id != "results")
+        {
+            info.panels.insert(0, "results".into());
         }
         info
     }

@@ -2,7 +2,7 @@
 
 use leptos::{prelude::*, server_fn::codec::Json};
 
-use super::{FileEntry, ProjectInfo};
+use super::ProjectInfo;
 #[cfg(feature = "ssr")]
 use crate::request::as_actor;
 use crate::{AppError, ProjectId};
@@ -28,26 +28,4 @@ pub async fn set_project_archived(id: ProjectId, archived: bool) -> Result<Proje
 pub async fn upgrade_project(id: ProjectId, version: u32) -> Result<ProjectInfo, AppError> {
     as_actor(|platform, actor| async move { platform.sessions.upgrade(&actor, &id, Some(version)).await })
         .await
-}
-
-#[server(prefix = "/api/ui", endpoint = "list_files", input = Json)]
-pub async fn list_files(id: ProjectId, folder: String) -> Result<Vec<FileEntry>, AppError> {
-    as_actor(|platform, actor| async move { platform.projects.open(&actor, &id).await?.list(&folder).await })
-        .await
-}
-
-#[server(prefix = "/api/ui", endpoint = "preview_text", input = Json)]
-pub async fn preview_text(id: ProjectId, path: String) -> Result<Option<String>, AppError> {
-    as_actor(|platform, actor| async move {
-        platform.projects.open(&actor, &id).await?.preview(&path.parse()?).await
-    })
-    .await
-}
-
-#[server(prefix = "/api/ui", endpoint = "delete_file", input = Json)]
-pub async fn delete_file(id: ProjectId, path: String) -> Result<(), AppError> {
-    as_actor(|platform, actor| async move {
-        platform.projects.open(&actor, &id).await?.remove(super::Writer::User, &path.parse()?).await
-    })
-    .await
 }

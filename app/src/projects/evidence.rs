@@ -12,7 +12,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use sha2::Digest;
 use tempfile::NamedTempFile;
 
-use super::{MAX_FILE_BYTES, Project, file_too_large};
+use super::{DEFAULT_MAX_UPLOAD_BYTES, Project, file_too_large};
 use crate::{AppError, Result, Sha256, blocking, store::now};
 
 /// A private copy of some bytes. It is deleted when dropped, unless it is kept.
@@ -49,8 +49,9 @@ impl Project {
     pub async fn snapshot(&self, path: &ProjectPath) -> Result<Snapshot> {
         let file = self.open_file(path).await?;
         let size = file.metadata()?.len();
-        if size > MAX_FILE_BYTES {
-            return Err(file_too_large());
+        let limit = self.max_upload_bytes().max(DEFAULT_MAX_UPLOAD_BYTES);
+        if size > limit {
+            return Err(file_too_large(limit));
         }
         // The size is fixed now, in case something is still appending.
         self.snapshot_of(file.take(size)).await

@@ -5,6 +5,7 @@ use std::{
     fmt::Write,
     fs::File,
     io::{Read, Seek, SeekFrom},
+    os::unix::fs::MetadataExt,
 };
 
 use agentworks_sandbox::{Folder, PendingFile, ProjectPath};
@@ -45,6 +46,15 @@ impl Project {
         self.in_folder(move |folder| Ok(folder.open_file(&path)?)).await
     }
 
+    /// For a page, which may be allowed the files and not the database, by any name.
+    pub(crate) async fn open_shared(&self, path: &ProjectPath) -> Result<File> {
+        let (file, database) = (self.open_file(path).await?, std::fs::metadata(self.database())?);
+        match path.is_under("db") || file.metadata()?.ino() == database.ino() {
+            true => Err(ErrorCode::Forbidden.because("The database is not a file that a page can read.")),
+            false => Ok(file),
+        }
+    }
+
     pub async fn exists(&self, path: &ProjectPath) -> Result<bool> {
         let path = path.clone();
         self.in_folder(move |folder| Ok(folder.exists(&path))).await
@@ -63,11 +73,6 @@ impl Project {
     ) -> Result<()> {
         let path = self.changeable(writer, path)?;
         self.in_folder(move |folder| Ok(folder.write(&path, content)?)).await
-    }
-
-    pub async fn remove(&self, writer: Writer, path: &ProjectPath) -> Result<()> {
-        let path = self.changeable(writer, path)?;
-        self.in_folder(move |folder| Ok(folder.remove(&path)?)).await
     }
 
     /// What is in `folder`, or at the top when it is empty. The database is not shown.
@@ -122,17 +127,17 @@ impl Project {
         .await
     }
 
-    fn changeable(&self, writer: Writer, path: &ProjectPath) -> Result<ProjectPath> {
+    pub(crate) fn changeable(&self, writer: Writer, path: &ProjectPath) -> Result<ProjectPath> {
         self.ensure_active()?;
         self.may_change(writer, path).map(|()| path.clone())
     }
 
-    async fn in_folder<T: Send + 'static>(
+    pub(crate) async fn in_folder<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Folder) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let workspace = self.workspace();
-        blocking(move || work(&Folder::open(&workspace)?)).await
+        let (workspace, scratch) = (self.workspace(), self.scratch_dir());
+        blocking(move || work(&Folder::open(&workspace)?.staging_in(&scratch)?)).await
     }
 }
 

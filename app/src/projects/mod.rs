@@ -18,12 +18,11 @@ pub use {evidence::Snapshot, files::Writer, project::Project, service::Projects}
 
 use crate::{AppError, ErrorCode, ProjectId, SessionId, profiles::Binding, words};
 
-pub const MAX_FILE_BYTES: u64 = 5_000_000_000;
+pub const DEFAULT_MAX_UPLOAD_BYTES: u64 = 5_000_000_000;
 pub const MAX_TITLE_CHARS: usize = 120;
 
-pub fn file_too_large() -> AppError {
-    ErrorCode::TooLarge
-        .because(format!("The file is over the limit of {}.", words::file_size(MAX_FILE_BYTES)))
+pub fn file_too_large(limit: u64) -> AppError {
+    ErrorCode::TooLarge.because(format!("The file is over the limit of {}.", words::file_size(limit)))
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,6 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use agentworks_manifest::{ChatMode, Instructions, Origin, Power};
 use agentworks_sql::Table;
+use serde_json::Value;
 
 use super::ProjectInfo;
 use crate::{
@@ -44,6 +45,10 @@ impl Project {
         Store::cache_dir(self.store.root())
     }
 
+    pub fn max_upload_bytes(&self) -> u64 {
+        self.store.max_upload_bytes
+    }
+
     /// Who opened it.
     pub fn user(&self) -> &UserId {
         self.actor.id()
@@ -69,9 +74,9 @@ impl Project {
         self.workspace().join("db/db.sqlite")
     }
 
-    pub async fn query(&self, sql: String) -> Result<Table> {
+    pub async fn query(&self, sql: String, parameters: Vec<Value>) -> Result<Table> {
         let file = self.database();
-        blocking(move || Ok(agentworks_sql::query(&file, &sql)?)).await
+        blocking(move || Ok(agentworks_sql::query(&file, &sql, &parameters)?)).await
     }
 
     pub(crate) async fn mutate(&self, sql: String) -> Result<u64> {

@@ -151,6 +151,16 @@ impl Keyring {
         names.into_iter().filter_map(|name| Some((name, self.get(name)?)))
     }
 
+    /// `what` names the text in the refusal.
+    pub fn refuse_in(&self, text: &str, what: &str) -> Result<()> {
+        match self.entries.is_empty() || self.redact(text.into()) == text {
+            true => Ok(()),
+            false => {
+                Err(AppError::invalid(format!("{what} holds one of the user's secrets. Leave that out.")))
+            }
+        }
+    }
+
     pub fn redact(&self, text: String) -> String {
         redaction::redact(text, self.entries.iter().map(|(name, value, _)| (&**name, value.expose_secret())))
     }

@@ -69,6 +69,13 @@ pub enum Event {
     },
     PresentationCreated(Presented),
     PresentationUpdated(Presented),
+    PresentationRemoved(Presented),
+    /// The project has another dashboard or none, or it may do other things.
+    WorkspaceUiUpdated {
+        revision: Option<u32>,
+    },
+    /// By the user. It is stored only while a page follows the log.
+    FilesChanged,
     /// Every turn has exactly one.
     TurnEnded {
         outcome: Outcome,
@@ -132,6 +139,9 @@ pub struct Presented {
     pub kind: String,
     pub title: String,
     pub revision: i64,
+    /// An action of the user's made the change.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub by_user: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -82,6 +82,10 @@ impl EventLog {
             .await
     }
 
+    pub fn is_followed(&self, session: &SessionId) -> bool {
+        self.followers.lock().get(session).is_some_and(|sender| sender.receiver_count() > 0)
+    }
+
     pub async fn end_interrupted_turns(&self) -> Result<()> {
         let query = sqlx::query_scalar("SELECT id FROM conversations WHERE running");
         let sessions: Vec<SessionId> = query.fetch_all(&self.db).await?;
@@ -217,6 +221,7 @@ fn is_passing(event: &Event) -> bool {
             | Event::ActivityStarted { .. }
             | Event::ActivityProgress { .. }
             | Event::ActivityEnded { .. }
+            | Event::FilesChanged
     )
 }
 

@@ -161,9 +161,17 @@ impl Transcript {
                     *answer = Some(if accepted { Verdict::Yes } else { Verdict::No });
                 }
             }
-            Event::PresentationCreated(presented) | Event::PresentationUpdated(presented) => {
-                self.push(Item::Presented(presented));
+            Event::PresentationCreated(now) | Event::PresentationUpdated(now) if !now.by_user => {
+                match self.open(|item| matches!(item, Item::Presented(before) if before.presentation_id == now.presentation_id)) {
+                    Some(Item::Presented(before)) => before.title = now.title,
+                    _ => self.push(Item::Presented(now)),
+                }
             }
+            Event::PresentationCreated(_)
+            | Event::PresentationUpdated(_)
+            | Event::PresentationRemoved(_)
+            | Event::WorkspaceUiUpdated { .. }
+            | Event::FilesChanged => {}
             Event::TurnEnded { outcome, failure } => self.end_turn(outcome, failure),
             // Only the server reads this far: it has left out the events that the rewind goes back over.
             Event::Rewound { undoes, .. } => {

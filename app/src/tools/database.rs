@@ -22,7 +22,7 @@ impl Tool for QueryDatabase {
     const ACTIVITY: &str = "Looking up the project's records";
 
     async fn run(self, step: &Step) -> Result<ToolOutput> {
-        let table = step.project().query(self.sql).await?;
+        let table = step.project().query(self.sql, Vec::new()).await?;
         let reply = serde_json::to_string(&table)?;
         if reply.len() > MAX_REPLY_BYTES {
             return Err(AppError::invalid(format!(

@@ -1,12 +1,12 @@
 //! The registry of every tool, and the gate that admits a profile's share of them.
 
 use agentworks_agent::ToolDefinition;
-use agentworks_manifest::{MCP_PREFIX, Power, Profile, Report, Runtime, nearest};
+use agentworks_manifest::{MCP_PREFIX, Power, Profile, Report, Runtime, ToolBinding, nearest};
 use futures::future::BoxFuture;
 use schemars::generate::SchemaSettings;
 use serde_json::Value;
 
-use super::{Step, Tool, ToolOutput, database, files, provided, questions, shell, web};
+use super::{Step, Tool, ToolOutput, dashboard, database, files, present, provided, questions, shell, web};
 use crate::{AppError, Result, profiles::BuiltInProduct, projects::Project};
 
 type Run = for<'a> fn(Value, &'a Step) -> BoxFuture<'a, Result<ToolOutput>>;
@@ -18,10 +18,10 @@ pub(super) struct Entry {
     /// A product's own tool is offered only by a profile that binds it.
     needs_binding: bool,
     power: Option<Power>,
-    addendum: fn(&Runtime) -> String,
+    addendum: fn(&Runtime, &[&str]) -> String,
     pub activity: String,
-    /// The one kind of presentation that it may emit.
-    pub presents: Option<String>,
+    /// The kinds of presentation that it may emit.
+    pub presents: Vec<&'static str>,
     pub run: Run,
 }
 
@@ -37,6 +37,10 @@ impl ToolRegistry {
             entry::<files::EditFile>,
             entry::<database::QueryDatabase>,
             entry::<database::MutateDatabase>,
+            entry::<present::Present>,
+            entry::<present::RemovePresentation>,
+            entry::<dashboard::ValidateWorkspaceUi>,
+            entry::<dashboard::ActivateWorkspaceUi>,
             entry::<web::WebFetch>,
             entry::<web::AgentBrowser>,
             entry::<questions::RequestSecret>,
@@ -69,7 +73,7 @@ fn entry<T: Tool>(needs_binding: bool) -> Entry {
         power: T::POWER,
         addendum: T::addendum,
         activity: T::ACTIVITY.into(),
-        presents: None,
+        presents: T::PRESENTS.into(),
         run: |arguments, step| {
             Box::pin(async move {
                 let tool: T = serde_path_to_error::deserialize(arguments)
@@ -77,6 +81,31 @@ fn entry<T: Tool>(needs_binding: bool) -> Entry {
                 tool.run(step).await
             })
         },
+    }
+}
+
+impl Entry {
+    /// `at` is the place of the binding's `presentation`.
+    fn bind(&mut self, binding: &ToolBinding, at: &str, report: &mut Report) {
+        self.activity = binding.activity.clone().unwrap_or(self.activity.clone());
+        let declared: Vec<&String> =
+            binding.presentation.iter().flat_map(|one| one.kind.iter().chain(&one.kinds)).collect();
+        for kind in declared.iter().filter(|kind| !self.presents.contains(&kind.as_str())) {
+            let fix = if self.presents.is_empty() {
+                "Remove this.".into()
+            } else {
+                nearest(kind, self.presents.iter().copied())
+            };
+            report.add(at, format!("This tool cannot present {kind}. {fix}"));
+        }
+        if binding.presentation.is_some() || self.needs_binding {
+            report.check(
+                declared.is_empty() && !self.presents.is_empty(),
+                at,
+                "Declare the kind that it presents.",
+            );
+            self.presents.retain(|kind| declared.iter().any(|declared| declared == kind));
+        }
     }
 }
 
@@ -96,11 +125,9 @@ impl ToolGate {
                 report.add(&key, format!("There is no tool named {name}. {fix}"));
                 continue;
             };
-            match profile.tools.iter().find(|binding| binding.id == tool.id) {
-                Some(binding) => {
-                    tool.activity = binding.activity.clone().unwrap_or(tool.activity);
-                    tool.presents =
-                        binding.presentation.as_ref().map(|presentation| presentation.kind.clone());
+            match profile.tools.iter().enumerate().find(|(_, binding)| binding.id == tool.id) {
+                Some((index, binding)) => {
+                    tool.bind(binding, &format!("{at}/tools/{index}/presentation"), report)
                 }
                 None if tool.needs_binding => {
                     report.add(&key, format!("Add {{ id: {} }} to the profile's tools too.", tool.id))
@@ -108,7 +135,7 @@ impl ToolGate {
                 None => {}
             }
             let placement = profile.runtime.workspace.placement.get(name).into_iter().flatten().cloned();
-            for sentence in [(tool.addendum)(&profile.runtime)]
+            for sentence in [(tool.addendum)(&profile.runtime, &tool.presents)]
                 .into_iter()
                 .chain(placement)
                 .filter(|text| !text.is_empty())

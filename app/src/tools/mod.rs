@@ -1,10 +1,12 @@
 //! Tools: what an agent can do, and the one gate that every call passes.
 
 mod aside;
+mod dashboard;
 mod database;
 mod equipment;
 mod files;
 mod gate;
+mod present;
 mod provided;
 mod questions;
 mod services;
@@ -38,9 +40,11 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const ACTIVITY: &str;
     /// What a product's `chat_policy`, if it has one, must grant.
     const POWER: Option<Power> = None;
+    /// The kinds that it can present. A profile must declare those of a product's tool, and may narrow any.
+    const PRESENTS: &[&str] = &[];
 
-    /// What to add to its description for a profile.
-    fn addendum(_: &Runtime) -> String {
+    /// What to add to its description for a profile that lets it present these kinds.
+    fn addendum(_: &Runtime, _: &[&str]) -> String {
         String::new()
     }
 

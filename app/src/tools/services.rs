@@ -7,12 +7,14 @@ use agentworks_sandbox::Egress;
 
 use super::Questions;
 use crate::{
-    Result, admin::Admin, connections::Connections, presentations::PresentationStore, projects::Project,
-    secrets::Secrets,
+    Result, admin::Admin, connections::Connections, dashboards::Dashboards, presentations::PresentationStore,
+    projects::Project, secrets::Secrets, tables::Tables,
 };
 
 pub struct Services {
     pub presentations: Arc<PresentationStore>,
+    pub tables: Arc<Tables>,
+    pub dashboards: Arc<Dashboards>,
     pub secrets: Arc<Secrets>,
     pub admin: Arc<Admin>,
     pub connections: Arc<Connections>,

@@ -31,7 +31,7 @@ impl Tool for ExecuteShellCommand {
     const NAME: &str = "execute_shell_command";
     const ACTIVITY: &str = "Working on the files";
 
-    fn addendum(runtime: &Runtime) -> String {
+    fn addendum(runtime: &Runtime, _: &[&str]) -> String {
         let read_only: String = runtime.sandbox.read_only.iter().map(|name| format!(", {name}/")).collect();
         let network = match runtime.sandbox.network {
             SandboxNetwork::Disabled => "There is no network.",

@@ -86,12 +86,15 @@ impl Turn {
     async fn run(&self, tool: &Entry, arguments: Value, step: &Step) -> Result<ToolOutput> {
         let mut output = (tool.run)(arguments, step).await?;
         if let Some(presentation) = output.presentation.take() {
-            if tool.presents.as_deref() != Some(presentation.kind) {
+            if !tool.presents.contains(&presentation.kind) {
                 return Err(AppError::internal(format!(
                     "a tool emitted {} without declaring it",
                     presentation.kind
                 )));
             }
+            let words =
+                serde_json::to_string(&(&presentation.title, &presentation.payload, &presentation.actions))?;
+            self.services.secrets.keyring(&self.project).await?.refuse_in(&words, "The presentation")?;
             self.services.presentations.present(&self.project, presentation).await?;
         }
         Ok(output)

@@ -2,6 +2,7 @@
 
 mod address;
 mod conversation;
+mod dashboard;
 mod files;
 pub mod kit;
 mod page;
@@ -13,9 +14,9 @@ mod settings;
 mod shell;
 mod sign_in;
 mod surface;
+mod table;
 mod upload;
 mod versions;
-mod video;
 mod workspace;
 
 pub use address::Address;

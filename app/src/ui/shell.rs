@@ -23,6 +23,7 @@ pub fn Shell(
     trail: ViewFnOnce,
     children: Children,
 ) -> impl IntoView {
+    super::upload::MAX_BYTES.store(viewer.max_upload_bytes, std::sync::atomic::Ordering::Relaxed);
     if let Some(favicon) = product.as_ref().and_then(|product| product.favicon.clone()) {
         show_favicon(favicon);
     }

@@ -3,7 +3,7 @@
 use icondata_core::Icon;
 use leptos::prelude::*;
 
-use super::{Workspace, files, secrets};
+use super::{Workspace, files, presentations, secrets};
 use crate::profiles::ProductInfo;
 
 #[derive(Clone, Copy)]
@@ -28,7 +28,17 @@ pub struct Panel {
     pub view: fn(Workspace) -> AnyView,
 }
 
-static PLATFORM_PANELS: [Panel; 2] = [
+/// The panel for every kind that has none of its own.
+pub(super) const RESULTS: &str = "results";
+
+static PLATFORM_PANELS: [Panel; 3] = [
+    Panel {
+        id: RESULTS,
+        title: "Results",
+        icon: icondata_lu::LuLayers,
+        presents: None,
+        view: presentations::results,
+    },
     Panel { id: "files", title: "Files", icon: icondata_lu::LuFolder, presents: None, view: files::panel },
     Panel {
         id: "secrets",

@@ -1,5 +1,7 @@
 //! Sends a file from the browser to a project's `uploads/`.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use js_sys::Promise;
 use serde::Deserialize;
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
@@ -7,8 +9,11 @@ use web_sys::{File, FileList, ProgressEvent, XmlHttpRequest};
 
 use crate::{
     AppError, ProjectId, Result, paths,
-    projects::{MAX_FILE_BYTES, StoredFile, file_too_large},
+    projects::{StoredFile, file_too_large},
 };
+
+/// The server's limit, as the page was told. A browser cannot read a refusal that comes while it is still sending.
+pub(super) static MAX_BYTES: AtomicU64 = AtomicU64::new(u64::MAX);
 
 #[derive(Deserialize)]
 struct Refusal {
@@ -17,8 +22,9 @@ struct Refusal {
 
 /// Returns the file's path in the project. `progress` is told the share sent, from 0 to 1.
 pub async fn upload(project: &ProjectId, file: &File, progress: impl Fn(f64) + 'static) -> Result<String> {
-    if file.size() > MAX_FILE_BYTES as f64 {
-        return Err(file_too_large());
+    let limit = MAX_BYTES.load(Ordering::Relaxed);
+    if file.size() > limit as f64 {
+        return Err(file_too_large(limit));
     }
     let reply =
         send(&paths::upload(project, &file.name()), file, progress).await.ok().flatten().unwrap_or_default();

@@ -1,20 +1,23 @@
 //! A project's page: the conversation, with the product's panels beside it.
 
-use icondata_lu::{LuChevronRight, LuMessageSquare};
+use icondata_lu::{LuChevronRight, LuLayoutDashboard, LuMessageSquare};
 use leptos::prelude::*;
 use leptos_router::{LazyRoute, lazy_route};
 
 use super::{
     Address, Panel, Surface,
     conversation::{Chat, Composer, Conversation},
+    dashboard::load_surface,
     kit::{Icon, Toaster, on_demand, use_inert},
     page::{page, route_param, set_title},
     projects::Rename,
     shell::{Shell, remember_place},
+    surface::RESULTS,
     versions::load_upgrade,
 };
 use crate::{
     ProjectId, SessionId,
+    dashboards::{Dashboard, DashboardSurface},
     pages::{WorkspaceData, api::load_workspace},
     paths,
     presentations::Presentation,
@@ -22,11 +25,14 @@ use crate::{
     projects::{ProjectInfo, api::set_project_archived},
 };
 
+const SURFACE_PREFIX: &str = "ui-";
+
 /// The live state of the open project.
 #[derive(Clone, Copy)]
 pub struct Workspace {
     pub project: RwSignal<ProjectInfo>,
     pub presentations: RwSignal<Vec<Presentation>>,
+    pub(super) dashboard: RwSignal<Option<Dashboard>>,
     pub running: Memo<bool>,
     /// Fires when the project's files may have changed.
     pub files_changed: Trigger,
@@ -41,6 +47,19 @@ impl Workspace {
 
     pub(super) fn session(self) -> SessionId {
         self.project.with_untracked(|project| project.session_id.clone())
+    }
+
+    /// The id of the panel that shows this kind of presentation.
+    pub(super) fn panel_for(self, kind: &str) -> &'static str {
+        self.panels
+            .read_value()
+            .iter()
+            .find(|panel| panel.presents == Some(kind))
+            .map_or(RESULTS, |panel| panel.id)
+    }
+
+    fn surfaces(self) -> Vec<DashboardSurface> {
+        self.dashboard.read().as_ref().map(|dashboard| dashboard.surfaces.clone()).unwrap_or_default()
     }
 }
 
@@ -60,8 +79,17 @@ impl LazyRoute for WorkspacePage {
 
 #[component]
 fn Loaded(data: WorkspaceData) -> impl IntoView {
-    let WorkspaceData { viewer, product, project, transcript, presentations, status, commands, upgrade } =
-        data;
+    let WorkspaceData {
+        viewer,
+        product,
+        project,
+        transcript,
+        presentations,
+        status,
+        commands,
+        dashboard,
+        upgrade,
+    } = data;
     remember_place(&product.id, Some(&project.id));
     let surface = Surface::of(&product.id);
     let has_list = !product.is_singleton || project.agent_profile.id != product.id;
@@ -69,6 +97,7 @@ fn Loaded(data: WorkspaceData) -> impl IntoView {
     let workspace = Workspace {
         project: RwSignal::new(project),
         presentations: RwSignal::new(presentations),
+        dashboard: RwSignal::new(dashboard),
         running: Memo::new(move |_| transcript.read().running),
         files_changed: Trigger::new(),
         product: StoredValue::new(product.clone()),
@@ -76,6 +105,12 @@ fn Loaded(data: WorkspaceData) -> impl IntoView {
     };
     let (chat, commands) = (Chat::new(workspace, transcript, status), StoredValue::new(commands));
     let (chosen, renaming, inert) = (Address::current().watch("panel"), RwSignal::new(false), use_inert());
+    let shown = Memo::new(move |_| {
+        workspace
+            .surfaces()
+            .into_iter()
+            .find(|one| chosen.read().strip_prefix(SURFACE_PREFIX) == Some(&one.id))
+    });
     let title = Memo::new(move |_| workspace.project.read().title.clone());
     let archived = Memo::new(move |_| workspace.project.read().archived);
 
@@ -96,13 +131,13 @@ fn Loaded(data: WorkspaceData) -> impl IntoView {
     view! {
         <Shell viewer product=Some(product) trail>
             // A narrow screen shows the conversation until a panel is chosen; a wide one shows both.
-            <main class="workspace" class:on-panel=move || !chosen.read().is_empty()>
+            <main class="workspace" class:on-panel=move || !chosen.read().is_empty() class:whole=move || shown.read().as_ref().is_some_and(|one| one.is_main)>
                 <section class="chat" aria-label="Conversation">
                     {upgrade.map(|version| view! { <div class="upgrade">{on_demand(load_upgrade, (workspace, version))}</div> })}
                     <Conversation chat starter=surface.starter />
                     {foot}
                 </section>
-                <Panels workspace chosen />
+                <Panels workspace chosen shown />
             </main>
             {move || renaming.get().then(rename)}
             {(surface.dialogs)(Some(workspace))}
@@ -120,36 +155,66 @@ fn load_rename() -> fn((Workspace, RwSignal<bool>)) -> AnyView {
 }
 
 #[component]
-fn Panels(workspace: Workspace, chosen: Memo<String>) -> impl IntoView {
+fn Panels(
+    workspace: Workspace,
+    chosen: Memo<String>,
+    shown: Memo<Option<DashboardSurface>>,
+) -> impl IntoView {
     let (address, panels) = (Address::current(), workspace.panels);
     let open = Memo::new(move |_| {
-        panels.read_value().iter().position(|panel| *chosen.read() == panel.id).unwrap_or(0)
+        let position = panels.read_value().iter().position(|panel| *chosen.read() == panel.id).unwrap_or(0);
+        shown.read().is_none().then_some(position)
     });
-    let tab = move |(index, panel): (usize, Panel)| {
+    let tab = move |id: String, title: String, icon, index: Option<usize>| {
+        let id = StoredValue::new(id);
         let count = move || {
-            let count = workspace
+            workspace
                 .presentations
                 .read()
                 .iter()
-                .filter(|shown| Some(&*shown.kind) == panel.presents)
-                .count();
-            (count > 0).then(|| view! { <span class="count">{count}</span> })
+                .filter(|one| *id.read_value() == workspace.panel_for(&one.kind))
+                .count()
         };
+        let is_open =
+            move || if index.is_some() { open.get() == index } else { *chosen.read() == *id.read_value() };
+        let is_idle = move || *id.read_value() == RESULTS && count() == 0 && !is_open() && index != Some(0);
         view! {
-            <a href=move || address.with(&[("panel", panel.id)]) aria-current=move || (open.get() == index).then_some("page")>
-                <Icon icon=panel.icon /><span>{panel.title}</span>{count}
+            <a href=move || address.with(&[("panel", &id.read_value()), ("item", "")]) aria-current=move || is_open().then_some("page") hidden=is_idle>
+                <Icon icon /><span dir="auto">{title}</span>{move || (count() > 0).then(|| view! { <span class="count">{count()}</span> })}
             </a>
         }
+    };
+    let own = panels
+        .get_value()
+        .into_iter()
+        .enumerate()
+        .map(move |(index, panel)| tab(panel.id.into(), panel.title.into(), panel.icon, Some(index)));
+    let built = move || {
+        let surfaces = workspace.surfaces().into_iter();
+        surfaces
+            .map(|one| tab(format!("{SURFACE_PREFIX}{}", one.id), one.title, LuLayoutDashboard, None))
+            .collect_view()
+    };
+    let content = move || {
+        let (title, content) = match shown.get() {
+            Some(surface) => (
+                surface.title.clone(),
+                untrack(|| on_demand(load_surface, (workspace, StoredValue::new(surface)))),
+            ),
+            None => {
+                let panel = panels.read_value().get(open.get()?).copied()?;
+                (panel.title.into(), untrack(|| (panel.view)(workspace)))
+            }
+        };
+        Some(view! { <section class="panel" aria-label=title>{content}</section> })
     };
     view! {
         <nav class="tabs workspace-tabs" aria-label="Panels">
             <a class="chat-tab" href=move || address.with(&[("panel", "")])><Icon icon=LuMessageSquare /><span>"Chat"</span></a>
-            {panels.get_value().into_iter().enumerate().map(tab).collect_view()}
+            {own.collect_view()}
+            {built}
         </nav>
-        {move || {
-            let panel = panels.read_value().get(open.get()).copied()?;
-            Some(view! { <section class="panel" aria-label=panel.title>{untrack(|| (panel.view)(workspace))}</section> })
-        }}
+        {content}
     }
 }
 

@@ -1,6 +1,7 @@
 //! File access that stays inside one folder, whatever links an agent has left in it.
 
 use std::{
+    collections::VecDeque,
     fs::File,
     io::{self, ErrorKind, Write},
     os::fd::OwnedFd,
@@ -57,6 +58,7 @@ type Result<T> = std::result::Result<T, FolderError>;
 pub struct Entry {
     pub name: String,
     pub is_folder: bool,
+    pub is_link: bool,
     pub size: u64,
     pub modified: SystemTime,
 }
@@ -64,18 +66,26 @@ pub struct Entry {
 /// Reads follow links that stay inside the folder. Writes follow none, so that a rule about a path
 /// ("nothing under `uploads/`") cannot be side-stepped through a link to it.
 #[derive(Debug)]
-pub struct Folder(Dir);
+pub struct Folder {
+    root: Dir,
+    staging: Option<Dir>,
+}
 
 impl Folder {
     pub fn open(root: &Path) -> Result<Self> {
         Dir::open_ambient_dir(root, ambient_authority())
-            .map(Self)
+            .map(|root| Self { root, staging: None })
             .map_err(|error| FolderError::new(root.display(), error))
+    }
+
+    /// Has new files grow in `folder`, on the same disk, so that not even a crash leaves half of one here.
+    pub fn staging_in(self, folder: &Path) -> Result<Self> {
+        Ok(Self { staging: Some(Self::open(folder)?.root), ..self })
     }
 
     pub fn open_file(&self, path: &ProjectPath) -> Result<File> {
         // Without `nonblock`, opening a named pipe would wait for a writer for ever.
-        let opened = self.0.open_with(path, OpenOptions::new().read(true).nonblock(true));
+        let opened = self.root.open_with(path, OpenOptions::new().read(true).nonblock(true));
         let file = opened.map_err(|error| FolderError::new(path, error))?.into_std();
         match file.metadata() {
             Ok(metadata) if metadata.is_file() => Ok(file),
@@ -85,33 +95,82 @@ impl Folder {
     }
 
     pub fn exists(&self, path: &ProjectPath) -> bool {
-        self.0.symlink_metadata(path).is_ok()
+        self.root.symlink_metadata(path).is_ok()
     }
 
     /// The files and folders directly in `path`, or in the top folder: folders first, then by name.
     pub fn list(&self, path: Option<&ProjectPath>) -> Result<Vec<Entry>> {
         let path = path.map_or(".", ProjectPath::as_str);
-        let listing = self.0.read_dir(path).map_err(|error| FolderError::new(path, error))?;
+        let listing = self.root.read_dir(path).map_err(|error| FolderError::new(path, error))?;
         let mut entries: Vec<Entry> = listing
             .filter_map(|entry| {
-                let name = entry.ok()?.file_name().into_string().ok()?;
-                let metadata = self.0.metadata(Path::new(path).join(&name)).ok()?;
+                let entry = entry.ok()?;
+                let (name, is_link) =
+                    (entry.file_name().into_string().ok()?, entry.file_type().ok()?.is_symlink());
+                let metadata = self.root.metadata(Path::new(path).join(&name)).ok()?;
                 let shown = (metadata.is_dir() || metadata.is_file()) && !name.starts_with(PENDING_PREFIX);
                 let modified = metadata.modified().ok()?.into_std();
-                shown.then(|| Entry { name, is_folder: metadata.is_dir(), size: metadata.len(), modified })
+                shown.then(|| Entry {
+                    name,
+                    is_folder: metadata.is_dir(),
+                    is_link,
+                    size: metadata.len(),
+                    modified,
+                })
             })
             .collect();
         entries.sort_by_cached_key(|entry| (!entry.is_folder, entry.name.to_lowercase()));
         Ok(entries)
     }
 
-    /// Starts a file that appears at `path`, whole, when it is committed. Missing folders are made.
+    /// All that is in and under `path`, the shallowest first. A link to a folder is left out, for it may go round.
+    pub fn walk(
+        &self,
+        path: Option<&ProjectPath>,
+    ) -> Result<impl Iterator<Item = Result<(ProjectPath, Entry)>>> {
+        let within = |parent: Option<&ProjectPath>| -> Result<Vec<(ProjectPath, Entry)>> {
+            let entries = self.list(parent)?.into_iter().filter(|entry| !(entry.is_link && entry.is_folder));
+            let placed = |entry: Entry| {
+                Some((
+                    parent.map_or_else(|| entry.name.parse(), |parent| parent.join(&entry.name)).ok()?,
+                    entry,
+                ))
+            };
+            Ok(entries.filter_map(placed).collect())
+        };
+        let mut queue = VecDeque::from(within(path)?);
+        Ok(std::iter::from_fn(move || {
+            let (path, entry) = queue.pop_front()?;
+            match entry.is_folder.then(|| within(Some(&path))) {
+                Some(Ok(inner)) => queue.extend(inner),
+                None | Some(Err(FolderError::NotFound(_))) => {}
+                Some(Err(error)) => return Some(Err(error)),
+            }
+            Some(Ok((path, entry)))
+        }))
+    }
+
+    /// Starts a file that appears at `path`, whole, when it is committed. Missing folders are made then.
     pub fn create(&self, path: &ProjectPath) -> Result<PendingFile> {
         let start = || {
-            let parent = self.parent_of(path, true)?;
+            // So that a path which can never work is refused before its bytes are sent.
+            if let Some(error) =
+                self.parent_of(path, false).err().filter(|error| error.kind() != ErrorKind::NotFound)
+            {
+                return Err(error);
+            }
+            let (root, staging) =
+                (self.root.try_clone()?, self.staging.as_ref().unwrap_or(&self.root).try_clone()?);
             let temporary = format!("{PENDING_PREFIX}{}", uuid::Uuid::new_v4().simple());
-            let file = parent.open_with(&temporary, OpenOptions::new().write(true).create_new(true))?;
-            Ok(PendingFile { parent, temporary, path: path.clone(), file: file.into_std() })
+            let file =
+                staging.open_with(&temporary, OpenOptions::new().write(true).create_new(true))?.into_std();
+            Ok(PendingFile {
+                folder: Self { root, staging: None },
+                staging,
+                temporary,
+                path: path.clone(),
+                file,
+            })
         };
         start().map_err(|error| FolderError::new(path, error))
     }
@@ -165,7 +224,7 @@ impl Folder {
     }
 
     fn descend<'a>(&self, mut names: impl Iterator<Item = &'a str>, create: bool) -> io::Result<Dir> {
-        names.try_fold(self.0.try_clone()?, |folder, name| {
+        names.try_fold(self.root.try_clone()?, |folder, name| {
             if create
                 && let Err(error) = folder.create_dir(name)
                 && error.kind() != ErrorKind::AlreadyExists
@@ -193,7 +252,8 @@ fn place(from: &Dir, name: &str, to: &Dir, paths: impl Iterator<Item = ProjectPa
 /// A file being written. Dropping it leaves nothing behind.
 #[derive(Debug)]
 pub struct PendingFile {
-    parent: Dir,
+    folder: Folder,
+    staging: Dir,
     temporary: String,
     path: ProjectPath,
     file: File,
@@ -202,16 +262,20 @@ pub struct PendingFile {
 impl PendingFile {
     /// Puts the file in place, over any file of that name.
     pub fn replace(self) -> Result<()> {
-        self.file
-            .sync_data()
-            .and_then(|()| self.parent.rename(&self.temporary, &self.parent, self.path.file_name()))
-            .map_err(|error| FolderError::new(&self.path, error))
+        let moved = self.staging.rename(&self.temporary, &self.destination()?, self.path.file_name());
+        moved.map_err(|error| FolderError::new(&self.path, error))
     }
 
     /// Puts the file in place without replacing any: `logo.png` becomes `logo (2).png` if it is taken.
     pub fn keep_both(self) -> Result<ProjectPath> {
-        self.file.sync_data().map_err(|error| FolderError::new(&self.path, error))?;
-        place(&self.parent, &self.temporary, &self.parent, self.path.numbered())
+        place(&self.staging, &self.temporary, &self.destination()?, self.path.numbered())
+    }
+
+    fn destination(&self) -> Result<Dir> {
+        self.file
+            .sync_data()
+            .and_then(|()| self.folder.parent_of(&self.path, true))
+            .map_err(|error| FolderError::new(&self.path, error))
     }
 
     /// A second handle on the file, for writing it from asynchronous code.
@@ -233,6 +297,6 @@ impl Write for PendingFile {
 impl Drop for PendingFile {
     fn drop(&mut self) {
         // After a commit the name is gone and this fails, which is what we want.
-        let _ = self.parent.remove_file(&self.temporary);
+        let _ = self.staging.remove_file(&self.temporary);
     }
 }

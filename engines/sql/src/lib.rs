@@ -10,12 +10,13 @@ use std::{
 
 pub use rusqlite;
 use rusqlite::{
-    Connection, ErrorCode, OpenFlags,
+    Connection, ErrorCode, OpenFlags, Row,
     config::DbConfig,
     fallible_iterator::FallibleIterator,
     hooks::{AuthAction, AuthContext, Authorization},
     limits::Limit,
-    types::ValueRef,
+    params_from_iter,
+    types::{Value as SqlValue, ValueRef},
 };
 use serde::Serialize;
 use serde_json::Value;
@@ -66,31 +67,53 @@ pub fn open_trusted(file: &Path) -> Result<Connection, SqlError> {
     open(file, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE)
 }
 
-/// Runs one statement that only reads.
-pub fn query(file: &Path, sql: &str) -> Result<Table, SqlError> {
-    let mut connection = open(file, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-    connection.pragma_update(None, "query_only", true)?;
-    restrict(&mut connection)?;
-    let mut statement = connection.prepare(sql)?;
-    if !statement.readonly() {
-        return Err(SqlError::NotReadOnly);
-    }
-    let columns: Vec<String> = statement.column_names().map(String::from).collect();
+/// Runs one statement that only reads. `parameters` are the values of its `?` marks.
+pub fn query(file: &Path, sql: &str, parameters: &[Value]) -> Result<Table, SqlError> {
     let (mut rows, mut bytes) = (Vec::new(), 0);
-    let mut cursor = statement.query([])?;
-    while let Some(row) = cursor.next()? {
-        let mut values = Vec::with_capacity(columns.len());
-        for index in 0..columns.len() {
-            let value = row.get_ref(index)?;
-            bytes += value.as_bytes().map_or(8, <[u8]>::len);
-            if rows.len() == MAX_ROWS || bytes > MAX_RESULT_BYTES {
-                return Err(SqlError::TooLarge);
-            }
-            values.push(to_json(value));
-        }
-        rows.push(values);
-    }
+    let keep = |_: &mut Vec<String>, row: Vec<Value>| {
+        bytes += row.iter().map(|value| value.as_str().map_or(8, str::len)).sum::<usize>();
+        rows.push(row);
+        if rows.len() > MAX_ROWS || bytes > MAX_RESULT_BYTES { Err(SqlError::TooLarge) } else { Ok(()) }
+    };
+    let columns = fold(file, sql, parameters, |columns| columns, keep)?;
     Ok(Table { columns, rows })
+}
+
+/// The same with no limit on rows: `begin` is given the columns, and `add` each row.
+pub fn fold<T, E: From<SqlError>>(
+    file: &Path,
+    sql: &str,
+    parameters: &[Value],
+    begin: impl FnOnce(Vec<String>) -> T,
+    mut add: impl FnMut(&mut T, Vec<Value>) -> Result<(), E>,
+) -> Result<T, E> {
+    let mut connection = open(file, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    connection
+        .pragma_update(None, "query_only", true)
+        .and_then(|()| restrict(&mut connection))
+        .map_err(SqlError::from)?;
+    let mut statement = connection.prepare(sql).map_err(SqlError::from)?;
+    if !statement.readonly() {
+        return Err(SqlError::NotReadOnly.into());
+    }
+    let (width, mut result) =
+        (statement.column_count(), begin(statement.column_names().map(String::from).collect()));
+    let mut cursor =
+        statement.query(params_from_iter(parameters.iter().map(from_json))).map_err(SqlError::from)?;
+    while let Some(row) = cursor.next().map_err(SqlError::from)? {
+        add(&mut result, values(row, width)?)?;
+    }
+    Ok(result)
+}
+
+fn values(row: &Row<'_>, width: usize) -> Result<Vec<Value>, SqlError> {
+    let cells = (0..width).map(|index| row.get_ref(index)).collect::<Result<Vec<_>, _>>()?;
+    let bytes: usize = cells.iter().map(|cell| cell.as_bytes().map_or(0, <[u8]>::len)).sum();
+    if bytes > MAX_RESULT_BYTES {
+        Err(SqlError::TooLarge)
+    } else {
+        Ok(cells.into_iter().map(to_json).collect())
+    }
 }
 
 /// Runs any number of statements as one transaction, and returns how many rows they changed.
@@ -171,6 +194,16 @@ fn platform_schema(connection: &Connection) -> rusqlite::Result<Vec<Option<Strin
         .prepare("SELECT sql FROM main.sqlite_schema WHERE lower(tbl_name) GLOB ?1 OR lower(name) GLOB ?1 ORDER BY name")?
         .query_map([format!("{PLATFORM_PREFIX}*")], |row| row.get(0))?
         .collect()
+}
+
+fn from_json(value: &Value) -> SqlValue {
+    match value {
+        Value::Null => SqlValue::Null,
+        Value::Bool(flag) => (*flag).into(),
+        Value::Number(number) => number.as_i64().map_or_else(|| number.as_f64().into(), Into::into),
+        Value::String(text) => text.clone().into(),
+        other => other.to_string().into(),
+    }
 }
 
 fn to_json(value: ValueRef<'_>) -> Value {

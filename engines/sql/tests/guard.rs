@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use agentworks_sql::{SqlError, Table, mutate, open_trusted, query};
+use agentworks_sql::{SqlError, Table, mutate, open_trusted};
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -80,4 +80,8 @@ fn endless_statements_are_stopped() {
     let endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)";
     assert!(matches!(query(&file, &format!("{endless} SELECT i FROM n")), Err(SqlError::TooLarge)));
     assert!(matches!(query(&file, &format!("{endless} SELECT max(i) FROM n")), Err(SqlError::TooSlow)));
+}
+
+fn query(file: &std::path::Path, sql: &str) -> Result<agentworks_sql::Table, SqlError> {
+    agentworks_sql::query(file, sql, &[])
 }

@@ -2,7 +2,7 @@
 
 use std::{
     net::{Ipv4Addr, SocketAddr},
-    num::NonZeroU16,
+    num::{NonZeroU16, NonZeroU32},
     path::PathBuf,
     time::Duration,
 };
@@ -32,6 +32,9 @@ pub struct Serve {
     /// Let agents reach this host even if it is private, such as wiki.internal or *.corp.example
     #[arg(long, env = "AGENTWORKS_ALLOW_HOSTS", value_delimiter = ',', value_name = "HOST[:PORT]")]
     allow_host: Vec<HostPattern>,
+    /// The largest file that can be uploaded
+    #[arg(long, env = "AGENTWORKS_MAX_UPLOAD_MB", value_name = "N", default_value = "5000")]
+    max_upload_mb: NonZeroU32,
     /// How many provider processes may run at once; further turns wait
     #[arg(long, env = "AGENTWORKS_MAX_AGENTS", value_name = "N", default_value = "8")]
     max_agents: NonZeroU16,
@@ -41,9 +44,11 @@ pub struct Serve {
 }
 
 impl Serve {
-    pub async fn run(self, store: Store) -> Result<()> {
+    pub async fn run(self, mut store: Store) -> Result<()> {
         return_large_blocks();
-        let Self { host, port, public_url, products, allow_host, max_agents, idle_seconds } = self;
+        let Self { host, port, public_url, products, allow_host, max_upload_mb, max_agents, idle_seconds } =
+            self;
+        store.max_upload_bytes = u64::from(max_upload_mb.get()) * 1_000_000;
         let listener = TcpListener::bind((host.as_str(), port)).await.map_err(|error| {
             anyhow!("Cannot listen on {host}:{port}: {error}. Choose another address with --host or --port.")
         })?;

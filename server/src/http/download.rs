@@ -7,7 +7,7 @@ use std::{
     os::unix::fs::MetadataExt,
 };
 
-use agentworks_app::{AppError, Result};
+use agentworks_app::{AppError, Result, paths};
 use axum::{
     body::Body,
     http::{HeaderMap, StatusCode, header},
@@ -68,6 +68,14 @@ pub fn download(mut file: File, name: &str, freshness: Freshness, request: &Head
     let kind = [(header::CONTENT_TYPE, content_type(name))];
     Ok((status, always, kind, range, TypedHeader(tag), TypedHeader(ContentLength(end - start)), body)
         .into_response())
+}
+
+/// Has the browser save the response under `name`.
+pub fn attachment(name: &str) -> [(header::HeaderName, String); 1] {
+    [(
+        header::CONTENT_DISPOSITION,
+        format!("attachment; filename*=UTF-8''{}", paths::escape(&name.replace('/', "-"))),
+    )]
 }
 
 /// The bytes asked for, cut to the file. Anything but one range is answered with the whole file.

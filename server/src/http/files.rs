@@ -3,29 +3,37 @@
 use agentworks_app::{
     AppError, Platform, ProjectId, Result, Sha256,
     accounts::Actor,
-    blocking,
-    projects::{MAX_FILE_BYTES, Project, StoredFile, Writer, file_too_large},
+    blocking, files,
+    projects::{Project, StoredFile, Writer, file_too_large},
+    tables::{Format, TableView},
 };
 use agentworks_sandbox::{PendingFile, ProjectPath};
 use axum::{
     Json, Router,
     body::{Body, HttpBody},
-    extract::{Path, State},
-    http::{HeaderMap, StatusCode},
-    response::Response,
+    extract::{Path, Query, State},
+    http::{HeaderMap, StatusCode, header},
+    response::{IntoResponse, Response},
     routing::{get, post},
 };
 use futures::StreamExt;
+use serde::Deserialize;
 use tokio::io::{AsyncWriteExt, BufWriter};
 
-use super::download::{Freshness, download};
+use super::download::{Freshness, attachment, download};
 
 type App = State<Platform>;
+type Id = Path<ProjectId>;
 type InProject = Path<(ProjectId, ProjectPath)>;
 
 pub fn router() -> Router<Platform> {
     Router::new()
         .route("/api/projects/{id}/files/{*path}", get(read).put(replace).delete(remove))
+        .route("/api/projects/{id}/files", get(list))
+        .route("/api/projects/{id}/move", post(rename))
+        .route("/api/projects/{id}/restore", post(restore))
+        .route("/api/projects/{id}/zip", get(zip))
+        .route("/api/projects/{id}/table/{format}", get(export))
         .route("/api/projects/{id}/uploads/{*name}", post(upload))
         .route("/api/projects/{id}/snapshots/{hash}/{name}", get(snapshot))
         .route("/api/products/{id}/library/{*path}", get(library))
@@ -67,8 +75,10 @@ async fn replace(
     Path((id, path)): InProject,
     body: Body,
 ) -> Result<Json<StoredFile>> {
-    let (file, size) = receive(&platform.projects.open(&actor, &id).await?, &path, body).await?;
+    let project = platform.projects.open(&actor, &id).await?;
+    let (file, size) = receive(&project, &path, body).await?;
     blocking(move || Ok(file.replace()?)).await?;
+    platform.files.announce(&project).await?;
     Ok(Json(StoredFile { path: path.to_string(), size }))
 }
 
@@ -82,17 +92,79 @@ async fn upload(
     let project = platform.projects.open(&actor, &id).await?;
     let (file, size) = receive(&project, &format!("uploads/{name}").parse()?, body).await?;
     let path = blocking(move || Ok(file.keep_both()?)).await?;
+    platform.files.announce(&project).await?;
     Ok(Json(StoredFile { path: path.to_string(), size }))
 }
 
-async fn remove(State(platform): App, actor: Actor, Path((id, path)): InProject) -> Result<StatusCode> {
-    platform.projects.open(&actor, &id).await?.remove(Writer::User, &path).await?;
-    Ok(StatusCode::NO_CONTENT)
+async fn remove(app: App, actor: Actor, Path((id, path)): InProject) -> Result<impl IntoResponse> {
+    let receipt = app.files.delete(&app.projects.open(&actor, &id).await?, path).await?;
+    Ok((StatusCode::NO_CONTENT, [("trash-receipt", receipt)]))
+}
+
+#[derive(Deserialize)]
+struct Deleted {
+    path: ProjectPath,
+    receipt: String,
+}
+
+async fn restore(app: App, actor: Actor, id: Id, Json(deleted): Json<Deleted>) -> Result<impl IntoResponse> {
+    let path =
+        app.files.restore(&app.projects.open(&actor, &id).await?, deleted.path, &deleted.receipt).await?;
+    Ok(Json(serde_json::json!({"path": path})))
+}
+
+#[derive(Deserialize)]
+struct Move {
+    from: ProjectPath,
+    to: ProjectPath,
+}
+
+async fn rename(app: App, actor: Actor, id: Id, Json(Move { from, to }): Json<Move>) -> Result<StatusCode> {
+    app.files.rename(&app.projects.open(&actor, &id).await?, from, to).await.map(|()| StatusCode::NO_CONTENT)
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Place {
+    folder: String,
+    q: String,
+}
+
+async fn list(app: App, actor: Actor, id: Id, Query(place): Query<Place>) -> Result<impl IntoResponse> {
+    let project = app.projects.open(&actor, &id).await?;
+    if place.q.is_empty() {
+        project.list(&place.folder).await
+    } else {
+        app.files.find(&project, &place.q).await
+    }
+    .map(Json)
+}
+
+async fn zip(app: App, actor: Actor, id: Id, Query(place): Query<Place>) -> Result<impl IntoResponse> {
+    let project = app.projects.open(&actor, &id).await?;
+    let folder: Option<ProjectPath> = (!place.folder.is_empty()).then(|| place.folder.parse()).transpose()?;
+    let name = format!("{}.zip", folder.as_ref().map_or(&*project.info.title, ProjectPath::file_name));
+    Ok((
+        attachment(&name),
+        [(header::CONTENT_TYPE, "application/zip")],
+        Body::from_stream(files::zip(&project, folder).await?),
+    ))
+}
+
+async fn export(
+    app: App,
+    actor: Actor,
+    Path((id, format)): Path<(ProjectId, Format)>,
+    Query(view): Query<TableView>,
+) -> Result<impl IntoResponse> {
+    let (file, name) = app.tables.export(&app.projects.open(&actor, &id).await?, view, format).await?;
+    Ok((attachment(&name), download(file, &name, Freshness::MayChange, &HeaderMap::new())?))
 }
 
 async fn receive(project: &Project, path: &ProjectPath, body: Body) -> Result<(PendingFile, u64)> {
-    if body.size_hint().lower() > MAX_FILE_BYTES {
-        return Err(file_too_large());
+    let limit = project.max_upload_bytes();
+    if body.size_hint().lower() > limit {
+        return Err(file_too_large(limit));
     }
     let pending = project.create_file(Writer::User, path).await?;
     let mut file = BufWriter::with_capacity(1 << 20, tokio::fs::File::from_std(pending.handle()?));
@@ -100,8 +172,8 @@ async fn receive(project: &Project, path: &ProjectPath, body: Body) -> Result<(P
     while let Some(chunk) = chunks.next().await {
         let chunk = chunk.map_err(|_| AppError::invalid("The upload was cut short. Nothing was stored."))?;
         size += chunk.len() as u64;
-        if size > MAX_FILE_BYTES {
-            return Err(file_too_large());
+        if size > limit {
+            return Err(file_too_large(limit));
         }
         file.write_all(&chunk).await?;
     }

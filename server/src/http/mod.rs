@@ -4,7 +4,9 @@ mod admin;
 mod download;
 mod events;
 mod files;
+mod frames;
 mod pages;
+mod presentations;
 mod profiles;
 mod rest;
 mod secrets;
@@ -52,6 +54,7 @@ pub async fn router(platform: Platform, db: SqlitePool, public_url: Option<&str>
 
     let small = rest::router()
         .merge(sessions::router())
+        .merge(presentations::router())
         .merge(profiles::router())
         .merge(secrets::router())
         .merge(admin::router())
@@ -63,7 +66,8 @@ pub async fn router(platform: Platform, db: SqlitePool, public_url: Option<&str>
         .layer(from_fn_with_state(platform.clone(), with_current_products))
         .layer(RequestBodyLimitLayer::new(MAX_BODY_BYTES))
         .layer(CompressionLayer::new().compress_when(DefaultPredicate::new().and(is_success)));
-    let all = small.merge(files::router().with_state(platform)).layer(logins).merge(site::router());
+    let all = small.merge(files::router().with_state(platform.clone())).layer(logins);
+    let all = all.merge(site::router()).merge(frames::router().with_state(platform));
     Ok(all.layer(csrf).layer(map_response(finish)))
 }
 

@@ -5,16 +5,19 @@ use agentworks_products::SURFACES;
 use axum::{
     Router,
     extract::{Request, State},
-    http::{HeaderValue, header},
+    http::{HeaderValue, header, request::Parts},
     middleware::{Next, from_fn_with_state},
     response::{IntoResponse, Redirect, Response},
     routing::{any, get},
 };
-use axum_extra::{TypedHeader, headers::Cookie};
+use axum_extra::{
+    TypedHeader,
+    headers::{Cookie, HeaderMapExt},
+};
 use leptos::{nonce::use_nonce, prelude::*};
 use leptos_axum::{LeptosRoutes, ResponseOptions, generate_route_list, render_app_async_with_context};
 
-use super::site;
+use super::{frames, site};
 
 pub fn router(platform: Platform) -> Router {
     let options = LeptosOptions::builder().output_name("agentworks").site_pkg_dir(site::folder()).build();
@@ -44,9 +47,12 @@ fn set_content_policy() {
     let Some((nonce, response)) = use_nonce().zip(use_context::<ResponseOptions>()) else { return };
     // `cargo leptos watch` reloads the page over a socket on another port.
     let reload = if option_env!("LEPTOS_SITE_ROOT").is_some() { " ws:" } else { "" };
+    // Not 'self', or a frame could lead itself to any of our routes.
+    let host = use_context::<Parts>().and_then(|parts| frames::plain(&parts.headers.typed_get()?).ok());
+    let frames = host.map_or("'none'".into(), |host| format!("{host}/frames/"));
     let policy = format!(
         "default-src 'self'{reload}; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; style-src 'self' 'unsafe-inline'; \
-         img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+         img-src 'self' data:; frame-src {frames}; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
     );
     if let Ok(policy) = HeaderValue::try_from(policy) {
         response.insert_header(header::CONTENT_SECURITY_POLICY, policy);

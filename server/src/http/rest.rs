@@ -3,7 +3,6 @@
 use agentworks_app::{
     Platform, ProjectId, Result,
     accounts::{Actor, User},
-    presentations::Presentation,
     projects::ProjectInfo,
     providers::{KeyForm, ProviderStatus},
     request::Visitor,
@@ -36,7 +35,6 @@ pub fn router() -> Router<Platform> {
         .route("/api/products", get(products))
         .route("/api/projects", get(projects).post(create_project))
         .route("/api/projects/{id}", get(project).patch(change_project))
-        .route("/api/projects/{id}/presentations", get(presentations))
         .route("/api/projects/{id}/db/query", post(query_database))
 }
 
@@ -137,17 +135,11 @@ async fn change_project(
     project(app, actor, id).await
 }
 
-async fn presentations(
-    State(platform): App,
-    actor: Actor,
-    Path(id): Path<ProjectId>,
-) -> Result<Json<Vec<Presentation>>> {
-    platform.presentations.list(&actor, &id).await.map(Json)
-}
-
 #[derive(Deserialize)]
 struct Sql {
     sql: String,
+    #[serde(default)]
+    params: Vec<Value>,
 }
 
 async fn query_database(
@@ -156,5 +148,5 @@ async fn query_database(
     Path(id): Path<ProjectId>,
     Json(body): Json<Sql>,
 ) -> Result<impl IntoResponse> {
-    platform.projects.open(&actor, &id).await?.query(body.sql).await.map(Json)
+    platform.projects.open(&actor, &id).await?.query(body.sql, body.params).await.map(Json)
 }

@@ -3,7 +3,6 @@
 use agentworks_app::{
     Platform, Result, SessionId,
     accounts::Actor,
-    paths,
     sessions::{Hit, Message, SessionStatus, TurnUsage},
 };
 use axum::{
@@ -15,6 +14,8 @@ use axum::{
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
+
+use super::download::attachment;
 
 type App = State<Platform>;
 type Id = Path<SessionId>;
@@ -154,14 +155,11 @@ async fn usage(app: App, actor: Actor, id: Id) -> Result<Json<Vec<TurnUsage>>> {
 
 async fn export(app: App, actor: Actor, id: Id) -> Result<impl IntoResponse> {
     let (title, markdown) = app.sessions.export(&actor, &id).await?;
-    let headers = [
-        (header::CONTENT_TYPE, "text/markdown; charset=utf-8".into()),
-        (
-            header::CONTENT_DISPOSITION,
-            format!("attachment; filename*=UTF-8''{}.md", paths::escape(&title.replace('/', "-"))),
-        ),
-    ];
-    Ok((headers, markdown))
+    Ok((
+        attachment(&format!("{title}.md")),
+        [(header::CONTENT_TYPE, "text/markdown; charset=utf-8")],
+        markdown,
+    ))
 }
 
 #[derive(Deserialize)]

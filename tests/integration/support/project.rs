@@ -192,6 +192,13 @@ impl Project {
         }
     }
 
+    /// Has the agent present something, and returns it as it is stored.
+    pub async fn present(&self, kind: &str, payload: Value) -> Value {
+        let call = json!({"kind": kind, "title": "Tides", "payload": payload, "actions": [{"label": "Explain"}, {"label": "Revise", "asks": "How?"}]});
+        self.tool("present", call).await.succeeded_with("The user can see it.");
+        self.presentations().await[0].clone()
+    }
+
     /// As an administrator.
     pub async fn allow_hosts(&self, hosts: &[&str]) {
         self.owner.put("/api/admin/allowed-hosts", json!({"hosts": hosts})).await.ok();

@@ -7,6 +7,7 @@ use super::{Chat, outbox};
 use crate::{
     paths,
     sessions::Message,
+    ui::kit::unique_id,
     ui::upload::{files_of, upload},
 };
 
@@ -28,10 +29,6 @@ pub struct Draft {
 }
 
 /// `crypto.randomUUID` needs HTTPS, which a server on a local network may not have.
-fn new_message_id() -> String {
-    format!("{}-{}", js_sys::Date::now() as u64, (js_sys::Math::random() * 1e15) as u64)
-}
-
 fn storage() -> Option<Storage> {
     window().session_storage().ok().flatten()
 }
@@ -92,7 +89,7 @@ impl Draft {
     }
 
     pub fn attach(self, file: File) {
-        let (id, project) = (new_message_id(), self.chat.workspace.id());
+        let (id, project) = (unique_id(), self.chat.workspace.id());
         self.chat.problem.set(None);
         self.attachments.write().push(Attachment {
             id: id.clone(),
@@ -136,7 +133,7 @@ impl Draft {
     pub fn send(self) {
         let Some(input) = self.input.get_untracked().filter(|_| untrack(|| self.is_ready())) else { return };
         let (text, attachments) = (input.value().trim().into(), untrack(|| self.attached()));
-        outbox::send(self.chat, Message { message_id: new_message_id(), text, attachments });
+        outbox::send(self.chat, Message { message_id: unique_id(), text, attachments });
         self.chat.problem.set(None);
         input.set_value("");
         self.text.set(String::new());

@@ -1,14 +1,18 @@
 //! Draws each kind of entry in a transcript.
 
 use icondata_lu::{
-    LuCheck, LuCircleAlert, LuCopy, LuHistory, LuLayoutTemplate, LuMinus, LuPaperclip, LuPlay, LuRotateCcw,
-    LuX,
+    LuCheck, LuCircleAlert, LuCopy, LuHistory, LuLayers, LuLayoutTemplate, LuMinus, LuPaperclip, LuPlay,
+    LuRotateCcw, LuX,
 };
 use leptos::prelude::*;
 
 use super::{Chat, question::load_question};
 use crate::{
     paths,
+    presentations::{
+        payloads::{APPROVAL, FORM},
+        video,
+    },
     sessions::{
         ActivityState, Delivery, Failure, Item, Key, Message, Presented, Progress,
         api::{retry_turn, rewind},
@@ -16,6 +20,7 @@ use crate::{
     ui::{
         Address, Workspace,
         kit::{Icon, Toaster, on_demand, use_inert},
+        presentations::load_request,
     },
 };
 
@@ -42,6 +47,9 @@ pub fn draw(chat: Chat, key: Key, item: Item, last: Memo<Option<Key>>) -> AnyVie
         .into_any(),
         Item::Activity { label, progress, state, .. } => activity(label, progress, state),
         Item::Question(question, answer) => on_demand(load_question, (chat.workspace, StoredValue::new(question), answer)),
+        Item::Presented(presented) if [APPROVAL, FORM].contains(&&*presented.kind) => {
+            on_demand(load_request, (chat.workspace, StoredValue::new(presented.presentation_id)))
+        }
         Item::Presented(presented) => presented_link(chat.workspace, presented),
         Item::Stopped => view! { <p class="ended">"Stopped"</p> }.into_any(),
         Item::Failed { failure, by_agent } => {
@@ -153,19 +161,14 @@ fn activity(label: String, progress: Option<Progress>, state: ActivityState) -> 
 
 fn presented_link(
     workspace: Workspace,
-    Presented { presentation_id, kind, title, revision }: Presented,
+    Presented { presentation_id, kind, title, revision, .. }: Presented,
 ) -> AnyView {
-    let panel = workspace
-        .panels
-        .read_value()
-        .iter()
-        .find(|panel| panel.presents == Some(&kind))
-        .map(|panel| panel.id);
+    let (panel, icon) = (workspace.panel_for(&kind), if kind == video::KIND { LuPlay } else { LuLayers });
     let address = Address::current();
-    let href = move || address.with(&[("panel", panel.unwrap_or_default()), ("item", &presentation_id)]);
+    let href = move || address.with(&[("panel", panel), ("item", &presentation_id)]);
     view! {
         <a class="presented" href=href>
-            <span class="mark"><Icon icon=LuPlay /></span>
+            <span class="mark"><Icon icon /></span>
             <span><strong dir="auto">{title}</strong><small>{if revision == 1 { "Ready to view" } else { "Updated" }}</small></span>
         </a>
     }

@@ -1,9 +1,13 @@
 //! Takes in the events of a live conversation. A page at rest has no use for this code, so it loads later.
 
+use std::{any::TypeId, cell::RefCell};
+
 use leptos::{prelude::*, task::spawn_local};
 
 use super::{Chat, live::RETRY_AFTER};
 use crate::{
+    ProjectId, Result,
+    dashboards::api::load_dashboard,
     presentations::api::list_presentations,
     sessions::{Event, NumberedEvent, Outcome, markdown},
     ui::Workspace,
@@ -29,8 +33,11 @@ fn receive(chat: Chat, data: &str) -> bool {
     let announce = |name| drop(web_sys::Event::new(name).map(|event| document().dispatch_event(&event)));
     match &numbered.event {
         Event::UserMessage { message, .. } => chat.outbox.hide(&message.message_id),
-        Event::PresentationCreated(_) | Event::PresentationUpdated(_) => refresh_presentations(workspace),
-        Event::ActivityEnded { .. } => workspace.files_changed.notify(),
+        Event::PresentationCreated(_) | Event::PresentationUpdated(_) | Event::PresentationRemoved(_) => {
+            refresh(workspace, workspace.presentations, list_presentations)
+        }
+        Event::WorkspaceUiUpdated { .. } => refresh(workspace, workspace.dashboard, load_dashboard),
+        Event::ActivityEnded { .. } | Event::FilesChanged => workspace.files_changed.notify(),
         Event::TurnStarted { .. } => announce("turn-started"),
         Event::TurnEnded { outcome, .. } => {
             workspace.files_changed.notify();
@@ -45,12 +52,35 @@ fn receive(chat: Chat, data: &str) -> bool {
     true
 }
 
-fn refresh_presentations(workspace: Workspace) {
-    let Some(project) = workspace.project.try_get_untracked() else { return };
+/// One request at a time for each `state`, so that an old answer cannot overtake a new one.
+fn refresh<T, F>(workspace: Workspace, state: RwSignal<T>, load: fn(ProjectId) -> F)
+where
+    T: Send + Sync + 'static,
+    F: Future<Output = Result<T>> + 'static,
+{
+    thread_local! {
+        /// The states that are being loaded, each with whether it has changed again since.
+        static LOADING: RefCell<Vec<(TypeId, ProjectId, bool)>> = RefCell::default();
+    }
+    let Some(project) = workspace.project.try_get_untracked().map(|project| project.id) else { return };
+    let id = project.clone();
+    let is_ours =
+        move |(kind, known, _): &(TypeId, ProjectId, bool)| *kind == TypeId::of::<T>() && *known == id;
+    if LOADING
+        .with_borrow_mut(|all| all.iter_mut().find(|one| is_ours(one)).map(|one| one.2 = true))
+        .is_some()
+    {
+        return;
+    }
+    LOADING.with_borrow_mut(|all| all.push((TypeId::of::<T>(), project.clone(), false)));
     spawn_local(async move {
-        match list_presentations(project.id).await {
-            Ok(presentations) => drop(workspace.presentations.try_set(presentations)),
-            Err(_) => set_timeout(move || refresh_presentations(workspace), RETRY_AFTER),
+        let loaded = load(project).await;
+        let is_outdated =
+            LOADING.with_borrow_mut(|all| all.extract_if(.., |one| is_ours(one)).any(|one| one.2));
+        match loaded.map(|value| state.try_set(value)) {
+            Ok(_) if is_outdated => refresh(workspace, state, load),
+            Ok(_) => {}
+            Err(_) => set_timeout(move || refresh(workspace, state, load), RETRY_AFTER),
         }
     });
 }

@@ -25,6 +25,10 @@ pub fn use_inert() -> Signal<bool> {
     Signal::derive(move || hydrated.is_none_or(|Hydrated(hydrated)| !hydrated.get()))
 }
 
+pub fn unique_id() -> String {
+    format!("{}-{}", js_sys::Date::now() as u64, (js_sys::Math::random() * 1e15) as u64)
+}
+
 /// Loads a part of a page in the browser, and again whenever what `load` reads changes. It is `None`
 /// at first, then holds the answer to the latest request.
 pub fn use_fetch<T, F>(load: impl Fn() -> F + 'static) -> ReadSignal<Option<Result<T>>>

@@ -154,7 +154,10 @@ keys!(ToolBinding {
 
 keys!(PresentationBinding {
     /// The one kind that the tool may present.
-    pub kind: String,
+    pub kind: Option<String>,
+    /// Or several.
+    #[serde(default)]
+    pub kinds: Vec<String>,
 });
 
 keys!(ToolPolicy {
@@ -185,7 +188,7 @@ keys!(
 keys!(
     #[serde(default)]
     Workspace {
-        /// The tabs beside the conversation: `files`, `secrets`, or the product's own.
+        /// The tabs beside the conversation: `results`, `files`, `secrets`, or the product's own.
         pub panels: Vec<String>,
     }
 );

@@ -1,6 +1,6 @@
 //! The keys under a profile's `runtime`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 keys!(
     #[derive(Default)]
@@ -147,12 +147,58 @@ words!(ConversationMode { Keyed, Singleton });
 words!(KeyType { Project });
 
 keys!(
-    #[derive(Default)]
     #[serde(default)]
     RuntimeWorkspace {
         /// Folders of the product that the agent's shell can read under `/library`.
         pub library: Vec<String>,
         /// Sentences to add to a tool's description, by the tool's name, such as where its files should go.
         pub placement: BTreeMap<String, Vec<String>>,
+        /// The most that a dashboard or a report may do. The default is the three that only read.
+        pub ui_capabilities: BTreeSet<UiCapability>,
     }
 );
+
+impl Default for RuntimeWorkspace {
+    fn default() -> Self {
+        Self {
+            library: Vec::new(),
+            placement: BTreeMap::new(),
+            ui_capabilities: UiCapability::READING.into(),
+        }
+    }
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+    schemars::JsonSchema,
+)]
+pub enum UiCapability {
+    #[serde(rename = "database.read")]
+    ReadDatabase,
+    #[serde(rename = "workspace-files.read")]
+    ReadFiles,
+    #[serde(rename = "presentations.read")]
+    ReadPresentations,
+    #[serde(rename = "presentation-actions.dispatch")]
+    DispatchActions,
+    #[serde(rename = "agent.send-message")]
+    SendMessage,
+}
+
+impl UiCapability {
+    pub const READING: [Self; 3] = [Self::ReadDatabase, Self::ReadFiles, Self::ReadPresentations];
+}
+
+impl std::fmt::Display for UiCapability {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        serde::Serialize::serialize(self, formatter)
+    }
+}

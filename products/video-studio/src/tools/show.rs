@@ -36,6 +36,7 @@ impl Tool for ShowVideo {
     const ID: &str = "video.show-video";
     const NAME: &str = "show_video";
     const ACTIVITY: &str = "Presenting the video";
+    const PRESENTS: &[&str] = &[video::KIND];
 
     async fn run(self, step: &Step) -> Result<ToolOutput> {
         let (project, path) = (step.project(), &self.path);
@@ -77,9 +78,10 @@ impl Tool for ShowVideo {
             key: path.to_string(),
             payload: serde_json::to_value(self.card(&verdict.report, step.turn.made_by.clone()))?,
             resources: resources
-                .map(|(role, name, sha256)| NewResource { role, name: name.into(), sha256 })
+                .map(|(role, name, sha256)| NewResource { role: role.into(), name: name.into(), sha256 })
                 .into(),
             title: self.title,
+            actions: Vec::new(),
         };
         Ok(ToolOutput {
             presentation: Some(presentation),

@@ -1,35 +1,14 @@
-//! Chooses a renderer for each presentation, and lays out those of one kind.
+//! The presentations of one kind: the chosen one, and the others as pictures.
 
 use leptos::prelude::*;
 
-use super::{
-    Address, Workspace,
-    kit::{Problem, on_demand},
-    video::VideoCard,
+use super::card::draw;
+use crate::{
+    presentations::{POSTER_ROLE, Presentation},
+    ui::{Address, Workspace},
 };
-use crate::presentations::{POSTER_ROLE, Presentation, video};
 
-fn draw(presentation: Presentation) -> AnyView {
-    match (presentation.kind.as_str(), serde_json::from_value(presentation.payload.clone())) {
-        (video::KIND, Ok(video)) => view! { <VideoCard presentation video /> }.into_any(),
-        _ => view! { <Problem text=format!("“{}” cannot be shown by this version.", presentation.title) /> }
-            .into_any(),
-    }
-}
-
-/// The chosen presentation of a kind, or the latest, with the others to choose from under it.
-#[component]
-pub fn Gallery(workspace: Workspace, kind: &'static str, #[prop(into)] empty: ViewFn) -> impl IntoView {
-    let has_any = Memo::new(move |_| workspace.presentations.read().iter().any(|one| one.kind == kind));
-    move || if has_any.get() { on_demand(load_gallery, (workspace, kind)) } else { empty.run() }
-}
-
-#[wasm_split_helpers::wasm_split(presentations)]
-fn load_gallery() -> fn((Workspace, &'static str)) -> AnyView {
-    |(workspace, kind)| gallery(workspace, kind).into_any()
-}
-
-fn gallery(workspace: Workspace, kind: &'static str) -> impl IntoView {
+pub fn gallery(workspace: Workspace, kind: &'static str) -> impl IntoView {
     let address = Address::current();
     let item = address.watch("item");
     let all = Memo::new(move |_| {
@@ -63,7 +42,7 @@ fn gallery(workspace: Workspace, kind: &'static str) -> impl IntoView {
         }
     };
     view! {
-        {move || chosen.get().map(|presentation| untrack(|| draw(presentation)))}
+        {move || chosen.get().map(|presentation| untrack(|| draw(workspace, presentation)))}
         {move || (all.read().len() > 1).then(|| view! { <ul class="grid small">{all.get().into_iter().map(choice).collect_view()}</ul> })}
     }
 }

@@ -3,12 +3,12 @@
 use icondata_lu::{LuCheck, LuDownload, LuInfo, LuLayoutTemplate, LuShieldCheck};
 use leptos::prelude::*;
 
-use super::kit::Icon;
 use crate::{
     presentations::{
         POSTER_ROLE, Presentation,
         video::{CONTACT_SHEET_ROLE, Check, REPORT_ROLE, VIDEO_ROLE, Video},
     },
+    ui::kit::Icon,
     words,
 };
 

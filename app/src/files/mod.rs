@@ -1,0 +1,12 @@
+//! What a user does with a project's files as a whole: search, move, delete, restore and download.
+
+pub mod api;
+#[cfg(feature = "ssr")]
+mod archive;
+#[cfg(feature = "ssr")]
+mod service;
+
+#[cfg(feature = "ssr")]
+pub use {archive::zip, service::Files};
+
+pub const MAX_FOUND: usize = 200;

@@ -1,0 +1,220 @@
+//! The dispatcher of presentations' actions. An action and its receipt are stored in one transaction, so it takes
+//! effect once; the message to the agent follows from the receipt, after a crash too.
+
+use std::sync::Arc;
+
+use agentworks_sql::{
+    open_trusted,
+    rusqlite::{Connection, OptionalExtension, params},
+};
+use serde::Serialize;
+use sqlx::SqlitePool;
+
+use super::{
+    ActionRequest, Behaviour, Presentation, PresentationStore,
+    handlers::{Change, handle},
+    rows,
+    store::{presented, project_of},
+};
+use crate::{
+    AppError, ErrorCode, ProjectId, Result, Sha256,
+    accounts::Actor,
+    blocking,
+    projects::{Project, Projects},
+    sessions::{Event, Message, SessionManager},
+    store::now,
+};
+
+const MAX_KEY_BYTES: usize = 200;
+const RECEIPTS: &str = "CREATE TABLE IF NOT EXISTS ui_actions (
+    idempotency_key TEXT PRIMARY KEY, request_sha256 TEXT NOT NULL, presentation_id TEXT NOT NULL, action_id TEXT NOT NULL,
+    revision INTEGER NOT NULL, status TEXT NOT NULL, unsent_message TEXT, created_at TEXT NOT NULL)";
+
+/// The presentation as the action left it.
+#[derive(Debug, Serialize)]
+pub struct Receipt {
+    presentation_id: String,
+    revision: i64,
+    status: String,
+}
+
+pub struct Actions {
+    db: SqlitePool,
+    projects: Arc<Projects>,
+    store: Arc<PresentationStore>,
+    sessions: Arc<SessionManager>,
+}
+
+impl Actions {
+    pub fn new(
+        db: SqlitePool,
+        projects: Arc<Projects>,
+        store: Arc<PresentationStore>,
+        sessions: Arc<SessionManager>,
+    ) -> Self {
+        Self { db, projects, store, sessions }
+    }
+
+    /// Sends the messages that the last server did not get to.
+    pub async fn recover(&self) -> Result<()> {
+        let query = sqlx::query_scalar("SELECT id FROM projects WHERE owes_messages");
+        let owing: Vec<ProjectId> = query.fetch_all(&self.db).await?;
+        for id in owing {
+            let owner = sqlx::query_as(
+                "SELECT users.* FROM users JOIN projects ON owner_id = users.id WHERE projects.id = ? AND NOT disabled",
+            );
+            let Some(owner) = owner.bind(&id).fetch_optional(&self.db).await? else { continue };
+            if let Ok(project) = self.projects.open(&owner, &id).await
+                && self.send_messages(&project).await.is_ok()
+            {
+                sqlx::query("UPDATE projects SET owes_messages = 0 WHERE id = ?")
+                    .bind(&id)
+                    .execute(&self.db)
+                    .await?;
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn dispatch(self: &Arc<Self>, actor: &Actor, request: ActionRequest) -> Result<Receipt> {
+        let project =
+            self.projects.open(actor, &project_of(&request.presentation_id)).await.map_err(|error| {
+                match error.code {
+                    ErrorCode::NotFound => AppError::not_found("presentation"),
+                    _ => error,
+                }
+            })?;
+        project.ensure_active()?;
+        if !(1..=MAX_KEY_BYTES).contains(&request.idempotency_key.len()) {
+            return Err(AppError::invalid(format!(
+                "idempotency_key must have 1 to {MAX_KEY_BYTES} characters."
+            )));
+        }
+        let this = self.clone();
+        // Its own task, so that a caller who goes away cannot come between the action and its message.
+        let task = tokio::spawn(async move {
+            let query =
+                sqlx::query("UPDATE projects SET owes_messages = 1 WHERE id = ? AND NOT owes_messages");
+            query.bind(&project.info.id).execute(&this.db).await?;
+            let receipt = this
+                .store
+                .change(&project, move |connection, project| apply(connection, project, request))
+                .await?;
+            this.send_messages(&project).await.map(|()| receipt)
+        });
+        task.await.map_err(AppError::internal)?
+    }
+
+    /// The action in words, for a user who is asked whether a page may take it for them.
+    pub(crate) async fn describe(&self, project: &Project, request: &ActionRequest) -> Result<String> {
+        let one = self.store.get(project, &request.presentation_id).await?;
+        ensure_current(&one, request.expected_revision)?;
+        let action = one
+            .actions
+            .iter()
+            .find(|action| action.id == request.action_id)
+            .ok_or_else(|| AppError::not_found("action"))?;
+        let what = handle(&one, action, &request.input)?
+            .1
+            .unwrap_or_else(|| format!("{} “{}”", action.label, one.title));
+        let asked = one.payload["text"].as_str().filter(|_| action.behaviour == Behaviour::Backend);
+        Ok([Some(&*what), asked, action.confirm.as_deref()]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join("\n\n"))
+    }
+
+    async fn send_messages(&self, project: &Project) -> Result<()> {
+        let file = project.database();
+        let unsent = blocking(move || {
+            let connection = open_trusted(&file)?;
+            connection.execute_batch(RECEIPTS)?;
+            let mut statement = connection.prepare("SELECT idempotency_key, unsent_message FROM ui_actions WHERE unsent_message IS NOT NULL ORDER BY rowid")?;
+            Ok(statement
+                .query_map([], |row| <(String, String)>::try_from(row))?
+                .collect::<Result<Vec<_>, _>>()?)
+        });
+        for (key, text) in unsent.await? {
+            let message =
+                Message { message_id: format!("action-{}", Sha256::of(&key)), text, attachments: Vec::new() };
+            self.sessions.send(&project.actor, &project.info.session_id, message).await?;
+            let (file, sent) = (
+                project.database(),
+                "UPDATE ui_actions SET unsent_message = NULL WHERE idempotency_key = ? AND unsent_message IS NOT NULL",
+            );
+            blocking(move || Ok(open_trusted(&file)?.execute(sent, [key])?)).await?;
+        }
+        Ok(())
+    }
+}
+
+fn apply(
+    connection: &Connection,
+    project: &Project,
+    request: ActionRequest,
+) -> Result<(Receipt, Option<Event>)> {
+    let ActionRequest {
+        presentation_id,
+        action_id,
+        expected_revision,
+        input,
+        idempotency_key: key,
+        confirmed,
+    } = request;
+    let mut sorted = input.clone();
+    sorted.sort_all_objects();
+    let fingerprint =
+        Sha256::of(serde_json::to_string(&(&presentation_id, &action_id, expected_revision, sorted))?).0;
+    connection.execute_batch(RECEIPTS)?;
+    let lookup = "SELECT request_sha256, revision, status FROM ui_actions WHERE idempotency_key = ?";
+    if let Some((earlier, revision, status)) =
+        connection.query_row(lookup, [&key], |row| <(String, i64, String)>::try_from(row)).optional()?
+    {
+        return match earlier == fingerprint {
+            true => Ok((Receipt { presentation_id, revision, status }, None)),
+            false => Err(AppError::invalid("That idempotency_key has been used for another request.")),
+        };
+    }
+
+    let mut one = rows::find(connection, &project.info.id, &presentation_id)?
+        .ok_or_else(|| AppError::not_found("presentation"))?;
+    ensure_current(&one, expected_revision)?;
+    let action = one
+        .actions
+        .iter()
+        .find(|action| action.id == action_id)
+        .ok_or_else(|| AppError::not_found("action"))?;
+    let (change, message) = handle(&one, action, &input)?;
+    if let Some(warning) = action.confirm.as_ref().filter(|_| !confirmed) {
+        return Err(ErrorCode::Unconfirmed.because(warning));
+    }
+    let event = match change {
+        Change::Nothing => None,
+        Change::Answer(status, answer) => {
+            (one.status, one.payload["answer"], one.revision, one.updated_at) =
+                (status.into(), answer.into(), one.revision + 1, now());
+            one.actions.clear();
+            rows::put(connection, project, &one)?;
+            Some(Event::PresentationUpdated(presented(&one, true)))
+        }
+        Change::Removal => {
+            rows::delete(connection, &one.id)?;
+            one.status = "removed".into();
+            Some(Event::PresentationRemoved(presented(&one, true)))
+        }
+    };
+    let receipt = params![key, fingerprint, one.id, action_id, one.revision, one.status, message, now()];
+    connection.execute("INSERT INTO ui_actions VALUES (?, ?, ?, ?, ?, ?, ?, ?)", receipt)?;
+    Ok((Receipt { presentation_id, revision: one.revision, status: one.status }, event))
+}
+
+fn ensure_current(one: &Presentation, expected: i64) -> Result<()> {
+    match one.revision == expected {
+        true => Ok(()),
+        false => Err(ErrorCode::Conflict.because(format!(
+            "This has changed since you saw it, and is now at revision {}. Look again.",
+            one.revision
+        ))),
+    }
+}

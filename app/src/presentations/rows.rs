@@ -1,0 +1,102 @@
+//! The `ui_presentations` table in a project's own database.
+
+use std::path::Path;
+
+use agentworks_sql::{
+    open_trusted,
+    rusqlite::{self, Connection, OptionalExtension, Row, params, types::Type},
+};
+use serde::de::DeserializeOwned;
+
+use super::{Presentation, Resource};
+use crate::{ProjectId, Result, paths, projects::Project};
+
+/// Makes a new project's database. `user_version` counts the changes made to the platform's tables.
+pub fn create_table(database: &Path) -> Result<()> {
+    Ok(open_trusted(database)?.execute_batch(
+        "BEGIN;
+         CREATE TABLE ui_presentations (
+           id TEXT PRIMARY KEY,
+           kind TEXT NOT NULL,
+           schema_version INTEGER NOT NULL,
+           session_id TEXT,
+           title TEXT,
+           payload_json TEXT NOT NULL,
+           resources_json TEXT NOT NULL,
+           actions_json TEXT NOT NULL,
+           status TEXT NOT NULL,
+           revision INTEGER NOT NULL,
+           created_at TEXT NOT NULL,
+           updated_at TEXT NOT NULL
+         );
+         PRAGMA user_version = 1;
+         COMMIT;",
+    )?)
+}
+
+/// The latest first.
+pub(super) fn all(connection: &Connection, project: &ProjectId) -> Result<Vec<Presentation>> {
+    let mut statement = connection.prepare("SELECT * FROM ui_presentations ORDER BY updated_at DESC")?;
+    Ok(statement.query_map([], |row| from_row(project, row))?.collect::<rusqlite::Result<_>>()?)
+}
+
+pub(super) fn find(connection: &Connection, project: &ProjectId, id: &str) -> Result<Option<Presentation>> {
+    Ok(connection
+        .query_row("SELECT * FROM ui_presentations WHERE id = ?", [id], |row| from_row(project, row))
+        .optional()?)
+}
+
+pub(super) fn count(connection: &Connection) -> Result<u32> {
+    Ok(connection.query_row("SELECT count(*) FROM ui_presentations", [], |row| row.get(0))?)
+}
+
+pub(super) fn put(connection: &Connection, project: &Project, one: &Presentation) -> Result<()> {
+    let resources: Vec<Resource> =
+        one.resources.iter().map(|resource| Resource { url: String::new(), ..resource.clone() }).collect();
+    let values = params![
+        one.id,
+        one.kind,
+        one.schema_version,
+        project.info.session_id.0,
+        one.title,
+        one.payload.to_string(),
+        serde_json::to_string(&resources)?,
+        serde_json::to_string(&one.actions)?,
+        one.status,
+        one.revision,
+        one.created_at,
+        one.updated_at,
+    ];
+    Ok(connection
+        .execute("REPLACE INTO ui_presentations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+        .map(drop)?)
+}
+
+pub(super) fn delete(connection: &Connection, id: &str) -> Result<()> {
+    Ok(connection.execute("DELETE FROM ui_presentations WHERE id = ?", [id]).map(drop)?)
+}
+
+fn from_row(project: &ProjectId, row: &Row<'_>) -> rusqlite::Result<Presentation> {
+    let mut resources: Vec<Resource> = json_column(row, "resources_json")?;
+    for resource in &mut resources {
+        resource.url = paths::snapshot(project, &resource.sha256, &resource.name);
+    }
+    Ok(Presentation {
+        id: row.get("id")?,
+        kind: row.get("kind")?,
+        schema_version: row.get("schema_version")?,
+        title: row.get("title")?,
+        revision: row.get("revision")?,
+        status: row.get("status")?,
+        payload: json_column(row, "payload_json")?,
+        resources,
+        actions: json_column(row, "actions_json")?,
+        created_at: row.get("created_at")?,
+        updated_at: row.get("updated_at")?,
+    })
+}
+
+fn json_column<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> rusqlite::Result<T> {
+    serde_json::from_str(&row.get::<_, String>(column)?)
+        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, Type::Text, error.into()))
+}

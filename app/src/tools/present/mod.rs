@@ -1,0 +1,169 @@
+//! The tools with which any product shows its work.
+
+mod content;
+
+use agentworks_manifest::{Power, Runtime, nearest};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::{Step, Tool, ToolOutput};
+use crate::{
+    AppError, Result,
+    ids::random_id,
+    presentations::{Action, Behaviour, Kind, NewPresentation, payloads::*, video},
+    words,
+};
+
+const MAX_FOLLOW_UPS: usize = 6;
+const MAX_LABEL_CHARS: usize = 80;
+
+/// Shows the user something in the app, where it stays. Texts are Markdown, and paths are relative to the project.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Present {
+    kind: String,
+    title: String,
+    payload: Map<String, Value>,
+    /// The same kind and key again replaces it. The default is the title, but each approval and form is a new one.
+    key: Option<String>,
+    /// Buttons. A click sends you its label as the user's message.
+    #[serde(default)]
+    actions: Vec<FollowUp>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct FollowUp {
+    label: String,
+    /// A question that the user answers first, such as "What should change?".
+    asks: Option<String>,
+}
+
+impl Tool for Present {
+    const ID: &str = "presentations.present";
+    const NAME: &str = "present";
+    const ACTIVITY: &str = "Preparing something to show";
+    const PRESENTS: &[&str] = &[
+        MARKDOWN,
+        IMAGE,
+        AUDIO,
+        FILE,
+        TABLE,
+        CHART,
+        METRICS,
+        CARDS,
+        APPROVAL,
+        FORM,
+        PROGRESS,
+        NOTIFICATION,
+        REPORT,
+    ];
+
+    fn addendum(_: &Runtime, kinds: &[&str]) -> String {
+        let usages = kinds
+            .iter()
+            .filter_map(|name| Kind::named(name).ok())
+            .map(|kind| format!("\n- {}: {}", kind.name, kind.usage));
+        format!("The kinds, with their payloads:{}", usages.collect::<String>())
+    }
+
+    async fn run(self, step: &Step) -> Result<ToolOutput> {
+        let (kind, payload) = (self.allowed_kind(step)?, Value::from(self.payload));
+        kind.validate(&payload)?;
+        let (resources, findings) = content::gather(step, kind.name, &payload).await?;
+        let is_request = [APPROVAL, FORM].contains(&kind.name);
+        let presentation = NewPresentation {
+            kind: kind.name,
+            key: self.key.unwrap_or_else(|| if is_request { random_id() } else { self.title.clone() }),
+            actions: [follow_ups(self.actions)?, built_in(kind.name, &payload)].concat(),
+            title: self.title,
+            payload,
+            resources,
+        };
+        let next =
+            if is_request { " End your turn now: the answer comes as the user's next message." } else { "" };
+        let message =
+            format!("The user can see it. Its id is {}.{findings}{next}", presentation.id(step.project()));
+        Ok(ToolOutput { presentation: Some(presentation), ..ToolOutput::text(message) })
+    }
+}
+
+impl Present {
+    fn allowed_kind(&self, step: &Step) -> Result<&'static Kind> {
+        let allowed = presentable(step);
+        match &*self.kind {
+            name if allowed.contains(&name) => Kind::named(name),
+            video::KIND => Err(AppError::invalid(
+                "This tool cannot present a video, which must pass its check first. Use show_video if you have it.",
+            )),
+            name => Err(AppError::invalid(format!("You cannot present {name}. {}", nearest(name, allowed)))),
+        }
+    }
+}
+
+fn presentable(step: &Step) -> Vec<&'static str> {
+    let mut kinds = step.project().admit(Present::NAME).map(|tool| tool.presents.clone()).unwrap_or_default();
+    kinds.retain(|kind| *kind != REPORT || step.project().has_power(Power::ReportAuthoring));
+    kinds
+}
+
+fn follow_ups(wanted: Vec<FollowUp>) -> Result<Vec<Action>> {
+    if wanted.len() > MAX_FOLLOW_UPS {
+        return Err(AppError::invalid(format!("Give at most {MAX_FOLLOW_UPS} actions.")));
+    }
+    let line = |text: &str| words::one_line(text, "action's label or question", MAX_LABEL_CHARS);
+    let action = |(FollowUp { label, asks }, number)| {
+        let (label, asks) = (line(&label)?, asks.as_deref().map(line).transpose()?);
+        Ok(Action { id: format!("ask-{number}"), label, behaviour: Behaviour::Agent, confirm: None, asks })
+    };
+    wanted.into_iter().zip(1..).map(action).collect()
+}
+
+fn built_in(kind: &str, payload: &Value) -> Vec<Action> {
+    let action = |id: &str, label: &str, behaviour, confirm: Option<&str>| Action {
+        id: id.into(),
+        label: label.into(),
+        behaviour,
+        confirm: confirm.map(String::from),
+        asks: None,
+    };
+    let backend = |id, label, confirm| action(id, label, Behaviour::Backend, confirm);
+    let remove = backend(
+        "remove",
+        "Remove",
+        Some("It is taken out of the results for good. The project's files stay."),
+    );
+    match kind {
+        APPROVAL => vec![
+            backend("reject", "Reject", None),
+            backend("approve", "Approve", payload["consequence"].as_str()),
+        ],
+        FORM => vec![backend("skip", "Skip", None), backend("submit", "Send", None)],
+        NOTIFICATION => vec![backend("dismiss", "Dismiss", None)],
+        IMAGE | AUDIO | FILE => vec![action("download", "Download", Behaviour::Client, None), remove],
+        _ => vec![remove],
+    }
+}
+
+/// Takes back something that you showed with present, unless the user has answered it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RemovePresentation {
+    id: String,
+}
+
+impl Tool for RemovePresentation {
+    const ID: &str = "presentations.remove";
+    const NAME: &str = "remove_presentation";
+    const ACTIVITY: &str = "Tidying up";
+
+    async fn run(self, step: &Step) -> Result<ToolOutput> {
+        step.turn
+            .services
+            .presentations
+            .remove(step.project(), self.id, presentable(step))
+            .await
+            .map(|()| ToolOutput::text("It is gone."))
+    }
+}

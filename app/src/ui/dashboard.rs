@@ -1,0 +1,97 @@
+//! A frame for an agent's page, and a dashboard's tab with its revisions and permissions.
+
+use leptos::prelude::*;
+
+use super::{
+    Workspace,
+    kit::{Checks, Dialog, Form, Icon, Select, Submit, fetched, use_fetch},
+};
+use crate::dashboards::{
+    DashboardSettings, DashboardSurface,
+    api::{change_dashboard, load_dashboard_settings},
+};
+
+const PERMISSIONS: [(&str, &str); 5] = [
+    ("database.read", "Read the project's records"),
+    ("workspace-files.read", "Read its files"),
+    ("presentations.read", "Read its results"),
+    ("presentation-actions.dispatch", "Offer to act on a result"),
+    ("agent.send-message", "Offer to send a message"),
+];
+
+/// `subject` is `surface`, `report` or `file`. `public/frame.js` does the rest.
+#[component]
+pub fn Frame(workspace: Workspace, subject: &'static str, id: String, title: String) -> impl IntoView {
+    let host = NodeRef::<leptos::html::Div>::new();
+    let tell = move |name| {
+        let frame = host.get_untracked()?.first_element_child()?;
+        frame.dispatch_event(&web_sys::Event::new(name).ok()?).ok()
+    };
+    Effect::watch(move || workspace.files_changed.track(), move |_, _, _| tell("data-changed"), false);
+    Effect::watch(
+        move || workspace.presentations.track(),
+        move |_, _, _| tell("presentations-changed"),
+        false,
+    );
+    let named = |wanted| (subject == wanted).then(|| id.clone());
+    view! {
+        <div class="frame" node_ref=host>
+            <agent-frame data-project=workspace.id().0 data-title=title data-surface=named("surface") data-report=named("report") data-file=named("file")></agent-frame>
+        </div>
+    }
+}
+
+#[wasm_split_helpers::wasm_split(presentations)]
+pub fn load_surface() -> fn((Workspace, StoredValue<DashboardSurface>)) -> AnyView {
+    |(workspace, surface)| {
+        let (active, is_open) = (Memo::new(move |_| workspace.dashboard.get()), RwSignal::new(false));
+        // Another revision, or other permissions, is a new frame.
+        let frame = move || {
+            let DashboardSurface { id, title, .. } = active.with(|_| surface.get_value());
+            untrack(|| view! { <Frame workspace subject="surface" id title /> }.into_any())
+        };
+        view! {
+            {frame}
+            <footer class="row frame-foot">
+                <small class="grow">{move || active.get().map(|active| format!("Built by the assistant · version {}", active.revision))}</small>
+                <button class="button quiet" on:click=move |_| is_open.set(true)><Icon icon=icondata_lu::LuSettings2 /><span>"Versions and permissions"</span></button>
+            </footer>
+            {move || is_open.get().then(|| view! { <Settings workspace is_open /> })}
+        }
+        .into_any()
+    }
+}
+
+#[component]
+fn Settings(workspace: Workspace, is_open: RwSignal<bool>) -> impl IntoView {
+    let settings = use_fetch(move || load_dashboard_settings(workspace.id()));
+    let form = move |DashboardSettings { active, revisions, offered, denied }| {
+        let permissions =
+            PERMISSIONS.into_iter().filter(|(id, _)| offered.iter().any(|offered| offered == id));
+        let permissions = permissions.map(|(id, label)| (id.into(), label.into())).collect();
+        let ticked = offered.iter().filter(|id| !denied.contains(id)).cloned().collect();
+        let submit = Submit::new(move |fields| {
+            let (allowed, revision) =
+                (fields.ticked("permissions"), fields.text("revision").parse().unwrap_or(0));
+            let changed = change_dashboard(
+                workspace.id(),
+                revision,
+                offered.iter().filter(|id| !allowed.contains(id)).cloned().collect(),
+            );
+            async move { changed.await.map(|()| _ = is_open.try_set(false)) }
+        });
+        let choices = revisions
+            .into_iter()
+            .map(|(number, age)| (number.to_string(), format!("Version {number}, made {age}")))
+            .collect();
+        view! {
+            <Form submit action="Save" busy="Saving…">
+                <Select label="Version to show" name="revision" choices chosen=active.map(|active| active.revision.to_string()).unwrap_or_default() />
+                <Checks label="Pages in this project may" name="permissions" choices=permissions ticked />
+                <p class="muted">"They never reach the internet, and you confirm anything that they send."</p>
+            </Form>
+        }
+        .into_any()
+    };
+    view! { <Dialog title="Versions and permissions" on_close=move || is_open.set(false)>{fetched(settings, form)}</Dialog> }
+}

@@ -1,0 +1,82 @@
+//! A file, shown as what it is.
+
+use leptos::prelude::*;
+
+use super::{Browser, changes};
+use crate::{
+    files::api::preview_text,
+    paths,
+    sessions::markdown::to_html,
+    tables::TableView,
+    ui::{
+        Workspace,
+        dashboard::Frame,
+        kit::{Dialog, Icon, fetched, use_fetch},
+        table::DataTable,
+    },
+};
+
+pub fn draw(browser: Browser, path: String) -> AnyView {
+    let (workspace, name) = (browser.workspace, paths::name_of(&path));
+    let extension = name.rsplit_once('.').unwrap_or_default().1.to_ascii_lowercase();
+    // Most JSON is no table, so that begins as text.
+    let (as_text, has_both) = (
+        RwSignal::new(extension == "json"),
+        ["md", "markdown", "html", "htm", "csv", "tsv", "json", "svg"].contains(&&*extension),
+    );
+    let other = if extension == "json" { "Show as a table" } else { "Show formatted" };
+    let (url, shown) = (paths::file(&workspace.id(), &path), path.clone());
+    let content = move || {
+        if as_text.get() {
+            untrack(|| text(workspace, shown.clone(), false))
+        } else {
+            untrack(|| formatted(workspace, shown.clone(), &extension))
+        }
+    };
+    view! {
+        <Dialog title=name.clone() wide=true on_close=move || browser.address.replace(&[("file", "")])>
+            <div class="preview">{content}</div>
+            <div class="form-end">
+                {has_both.then(|| view! { <button class="button quiet" on:click=move |_| as_text.update(|as_text| *as_text ^= true)>{move || if as_text.get() { other } else { "Show as text" }}</button> })}
+                <button class="button" on:click=move |_| changes::delete(browser, path.clone())>"Delete"</button>
+                <a class="button" href=url download=name><Icon icon=icondata_lu::LuDownload /><span>"Download"</span></a>
+            </div>
+        </Dialog>
+    }
+    .into_any()
+}
+
+fn formatted(workspace: Workspace, path: String, extension: &str) -> AnyView {
+    let (url, title) = (paths::file(&workspace.id(), &path), paths::name_of(&path));
+    match extension {
+        "png" | "jpg" | "jpeg" | "gif" | "webp" | "avif" | "svg" => {
+            view! { <img src=url alt=title /> }.into_any()
+        }
+        "mp4" | "m4v" | "mov" | "webm" => view! { <video src=url controls playsinline></video> }.into_any(),
+        "mp3" | "m4a" | "aac" | "wav" | "ogg" | "opus" | "flac" => {
+            view! { <audio src=url controls></audio> }.into_any()
+        }
+        "pdf" => view! { <pdf-pages data-url=url tabindex="0" role="group" aria-label=title></pdf-pages> }
+            .into_any(),
+        "html" | "htm" => view! { <Frame workspace subject="file" id=path title /> }.into_any(),
+        "csv" | "tsv" | "xlsx" | "xlsm" | "json" | "jsonl" | "ndjson" => {
+            view! { <DataTable workspace source=TableView { file: path, ..TableView::default() } title /> }
+                .into_any()
+        }
+        other => text(workspace, path, ["md", "markdown"].contains(&other)),
+    }
+}
+
+fn text(workspace: Workspace, path: String, is_markdown: bool) -> AnyView {
+    let text = use_fetch(move || {
+        workspace.files_changed.track();
+        preview_text(workspace.id(), path.clone())
+    });
+    fetched(text, move |text| {
+        match text {
+        Some(text) if is_markdown => view! { <div class="answer" tabindex="0" dir="auto" inner_html=to_html(text.trim_start_matches('\u{feff}'))></div> }.into_any(),
+        Some(text) => view! { <pre tabindex="0">{text}</pre> }.into_any(),
+        None => view! { <p class="muted">"There is no preview for this kind of file."</p> }.into_any(),
+    }
+    })
+}

@@ -1,0 +1,85 @@
+//! Chooses a renderer for a presentation, and puts its title and actions around it.
+
+use leptos::prelude::*;
+use serde::de::DeserializeOwned;
+
+use super::{actions::Actor, chart::ChartView, plain, requests, video::VideoCard};
+use crate::{
+    presentations::{Behaviour, Presentation, WAITING, payloads::*, video},
+    tables::TableView,
+    ui::{Workspace, dashboard::Frame, kit::Icon, table::DataTable},
+};
+
+const KNOWN_VERSION: u32 = 1;
+
+pub fn draw(workspace: Workspace, one: Presentation) -> AnyView {
+    if let Some(video) = payload(&one).filter(|_| one.kind == video::KIND) {
+        return view! { <VideoCard presentation=one video /> }.into_any();
+    }
+    let actor = Actor::new(workspace, &one);
+    let body = body(workspace, &one, actor).unwrap_or_else(|| plain::unknown(&one));
+    let note = one.payload["note"]
+        .as_str()
+        .map(|note| view! { <p class="muted note" dir="auto">{note.to_owned()}</p> });
+    let (class, status) = match &*one.status {
+        WAITING => ("badge", "Waiting for you"),
+        "approved" => ("badge good", "Approved"),
+        "submitted" => ("badge good", "Sent"),
+        "rejected" => ("badge", "Rejected"),
+        "skipped" => ("badge", "Skipped"),
+        _ => ("", ""),
+    };
+    let download = one.resources.first().filter(|_| one.actions.iter().any(|action| action.behaviour == Behaviour::Client)).map(|file| {
+        view! { <a class="button" href=file.url.clone() download=file.name.clone()><Icon icon=icondata_lu::LuDownload /><span>"Download"</span></a> }
+    });
+    let removal = one.actions.iter().find(|action| ["remove", "dismiss"].contains(&&*action.id)).cloned().map(|action| {
+        let label = action.label.clone();
+        view! { <button class="button quiet square" aria-label=label.clone() title=label disabled=move || actor.is_off() on:click=move |_| actor.begin(action.clone())><Icon icon=icondata_lu::LuX /></button> }
+    });
+    let follow_ups = one
+        .actions
+        .iter()
+        .filter(|action| action.behaviour == Behaviour::Agent)
+        .map(|action| actor.button(action.clone(), "button"));
+    view! {
+        <article class="result" class:open=one.status == WAITING aria-label=one.title.clone()>
+            <header class="row">
+                <h2 class="grow" dir="auto">{one.title.clone()}</h2>
+                {(!status.is_empty()).then(|| view! { <span class=class>{status}</span> })}
+                {download}
+                {removal}
+            </header>
+            {body}
+            {note}
+            <footer class="row">{follow_ups.collect_view()}</footer>
+            {move || actor.dialog()}
+        </article>
+    }
+    .into_any()
+}
+
+fn body(workspace: Workspace, one: &Presentation, actor: Actor) -> Option<AnyView> {
+    let (id, title) = (one.id.clone(), one.title.clone());
+    Some(match &*one.kind {
+        _ if one.schema_version > KNOWN_VERSION => return None,
+        MARKDOWN => plain::markdown(one.payload["text"].as_str()?),
+        IMAGE => view! { <img class="shown" src=one.resources.first()?.url.clone() alt=one.payload["alt"].as_str().map_or(title, String::from) /> }.into_any(),
+        AUDIO => view! { <audio src=one.resources.first()?.url.clone() aria-label=title controls preload="metadata"></audio> }.into_any(),
+        FILE => plain::file(one.resources.first()?),
+        TABLE => view! { <DataTable workspace source=TableView { presentation: id, ..TableView::default() } title /> }.into_any(),
+        CHART => view! { <ChartView workspace id title /> }.into_any(),
+        METRICS => plain::metrics(payload(one)?),
+        CARDS => plain::cards(payload(one)?, one),
+        PROGRESS => plain::task(payload(one)?, title),
+        NOTIFICATION => plain::notification(payload(one)?),
+        APPROVAL => requests::approval(payload(one)?, one, actor),
+        FORM => requests::form(payload(one)?, one, actor),
+        REPORT => view! { <Frame workspace subject="report" id title /> }.into_any(),
+        _ => return None,
+    })
+}
+
+/// From bytes, as a server's reply is read, so that the code for that is there once.
+fn payload<T: DeserializeOwned>(one: &Presentation) -> Option<T> {
+    serde_json::from_slice(one.payload.to_string().as_bytes()).ok()
+}
