@@ -9,12 +9,15 @@ import { join } from "node:path";
 import type { Frame, Locator, Page } from "@playwright/test";
 import { present, projectApi, put, turn } from "./support/agent.ts";
 import { inspect } from "./support/inspect.ts";
-import type { Reply } from "./support/processes.ts";
+import { browserPath, type Reply } from "./support/processes.ts";
 import { expect, LOGO, test } from "./support/test.ts";
 
 const DASHBOARD = readFileSync(join(import.meta.dirname, "support/dashboard.html"), "utf8");
 const MONTHS = ["2026-01-01", "2026-02-01", "2026-03-01", "2026-04-01", "2026-05-01", "2026-06-01"];
 const VIEWS = { columns: ["Month", "Web", "Social"], rows: MONTHS.map((month, index) => [month, 1200 + 310 * index, 2400 - 45 * index ** 2]) };
+
+// Without these, the headless shell crashes on WebRTC, and would not try a server on loopback.
+test.use({ launchOptions: { executablePath: browserPath(), args: ["--disable-features=WebRtcHideLocalIpsWithMdns", "--allow-loopback-in-peer-connection"] } });
 
 function result(page: Page, name: string): Locator {
   return page.getByRole("region", { name: "Results" }).getByRole("article", { name, exact: true });
@@ -68,7 +71,7 @@ test("every kind is shown", async ({ chat: page, model, server }) => {
   await expect(result(page, "Ideas").getByRole("heading", { level: 3 })).toHaveText(["Desk at dawn", "Source"]);
   await expect(result(page, "Rendering")).toContainText("In progress, 2 of 3 cuts");
   await expect(result(page, "Views").getByRole("row")).toHaveCount(7);
-  await expect(result(page, "This month")).toContainText("48,210");
+  await expect(result(page, "This month")).toContainText(/48,210.*\$9,200.50/);
   for (const type of ["bar", "line", "area", "scatter", "pie"]) {
     await result(page, type).getByRole("group").first().press("ArrowRight");
     await expect(result(page, type).getByRole("status")).toContainText(type === "pie" ? "$5,200" : "1,200");
@@ -114,6 +117,7 @@ test("an approval and a form are answered in the conversation, after a restart",
   await page.goto(address);
   const card = (name: string) => page.getByRole("log").getByRole("article", { name });
   await expect(card("Brief")).toContainText("Waiting for you");
+  await expect(card("Brief").getByRole("button", { name: "Send" })).toBeInViewport();
   await inspect(page, "requests");
 
   await model.reply({ text: "Bought." }, { text: "Noted." });

@@ -66,7 +66,7 @@ test("files are uploaded, previewed, downloaded under their own names, deleted, 
   const name = "отчёт 100% (final) #2 & more.txt";
   await newProject(page, "Launch");
   await page.getByRole("link", { name: "Files" }).click();
-  await page.getByLabel("Upload").setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from("<b>Привет</b>") });
+  await page.getByLabel("Upload", { exact: true }).setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from("<b>Привет</b>") });
   await page.getByRole("link", { name, exact: true }).click();
   await page.reload();
   await expect(page.getByRole("dialog", { name }).locator("pre")).toHaveText("<b>Привет</b>");
@@ -76,7 +76,7 @@ test("files are uploaded, previewed, downloaded under their own names, deleted, 
   expect((await download).suggestedFilename()).toBe(name);
   await page.keyboard.press("Escape");
 
-  await page.getByLabel("Upload").setInputFiles(LOGO);
+  await page.getByLabel("Upload", { exact: true }).setInputFiles(LOGO);
   await page.getByRole("link", { name: "logo.svg", exact: true }).click();
   await expect(page.getByRole("img", { name: "logo.svg" })).toHaveJSProperty("naturalWidth", 200);
   await page.getByRole("button", { name: "Delete" }).click();

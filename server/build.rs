@@ -38,9 +38,13 @@ fn main() -> Result<()> {
         files.push((name.to_owned(), fs::read(packages.join(path))?));
     }
     let fonts = packages.join("@fontsource-variable/inter/files");
+    let narrower = root.join("server/narrow-font.ts");
+    println!("cargo::rerun-if-changed={}", narrower.display());
     for subset in FONT_SUBSETS {
         let font = fonts.join(format!("inter-{subset}-wght-normal.woff2"));
-        files.push((format!("inter-{subset}.woff2"), fs::read(font)?));
+        let narrowed = Command::new("node").arg(&narrower).arg(&packages).arg(font).output()?;
+        ensure!(narrowed.status.success(), "{}", String::from_utf8_lossy(&narrowed.stderr));
+        files.push((format!("inter-{subset}.woff2"), narrowed.stdout));
     }
     // Checks, lints and native tests stay quick, and work where there is no WASM toolchain.
     if env::var("PROFILE")? == "release" {

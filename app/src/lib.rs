@@ -24,6 +24,8 @@ pub mod ui;
 pub mod words;
 
 #[cfg(feature = "ssr")]
+mod memo;
+#[cfg(feature = "ssr")]
 mod platform;
 #[cfg(feature = "ssr")]
 pub mod request;

@@ -75,12 +75,12 @@ impl Platform {
         let connections = Arc::new(Connections::new(store.db.clone(), profiles.clone()));
         let secrets = Arc::new(Secrets::open(&store)?);
         let providers = Arc::new(Providers::open(store.clone())?);
-        let projects = Arc::new(Projects::new(store.clone(), profiles.clone()));
+        let projects = Arc::new(Projects::new(store.clone(), profiles.clone())?);
         let presentations = Arc::new(PresentationStore::new(projects.clone(), log.clone()));
         let tables = Arc::new(Tables::new(presentations.clone()));
         let files = Arc::new(Files::new(&store, log.clone()));
         let dashboards = Arc::new(Dashboards::new(store.db.clone(), log.clone()));
-        let accounts = Arc::new(Accounts::new(store.db.clone()));
+        let accounts = Arc::new(Accounts::new(&store)?);
         let frames = Frames::new(
             &store,
             accounts.clone(),

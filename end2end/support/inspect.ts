@@ -25,6 +25,7 @@ export async function inspect(page: Page, name: string, arrange?: () => Promise<
     const found = serious.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(" ")}`);
     expect.soft(found, `${name} at ${width}, ${colorScheme}`).toEqual([]);
     expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(width);
+    if (await page.locator(".workspace").count()) expect.soft(await page.evaluate(() => document.documentElement.scrollHeight), name).toBe(height);
   }
   await page.setViewportSize({ width: 1440, height: 900 });
 }

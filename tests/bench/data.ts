@@ -58,7 +58,7 @@ export function tables(): Promise<string[][]> {
   });
 }
 
-/** Serves `folder` with the settings of Debian's package, less its log. */
+/** Serves `folder` with sendfile and no log. `tcp_nopush` would hold each small range back for 26 ms. */
 async function startNginx(folder: string, scratch: string): Promise<{ url: string; stop: () => void }> {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
@@ -66,7 +66,7 @@ async function startNginx(folder: string, scratch: string): Promise<{ url: strin
   probe.close();
   const paths = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((name) => `${name}_temp_path ${scratch}/${name};`).join(" ");
   const server = `server { listen 127.0.0.1:${port}; root ${folder}; }`;
-  writeFileSync(join(scratch, "nginx.conf"), `daemon off; master_process off; pid ${scratch}/nginx.pid; events {} http { sendfile on; tcp_nopush on; access_log off; ${paths} ${server} }`);
+  writeFileSync(join(scratch, "nginx.conf"), `daemon off; master_process off; pid ${scratch}/nginx.pid; events {} http { sendfile on; access_log off; ${paths} ${server} }`);
   const child = spawn("nginx", ["-e", "stderr", "-c", join(scratch, "nginx.conf")], { env: { PATH: `${process.env.PATH}:/usr/sbin` }, stdio: "inherit" });
   const url = `http://127.0.0.1:${port}/a.bin`;
   execFileSync("curl", [...CURL, "-I", "--retry", "5", "--retry-connrefused", url], { stdio: "ignore" });

@@ -82,7 +82,7 @@ async fn another_users_project_does_not_exist_and_is_left_untouched() {
     let functions = "load_workspace rename_project set_project_archived list_files preview_text delete_file list_presentations \
                      send_message stop_turn amend_message retry_turn rewind choose_provider load_turns make_from_template \
                      upgrade_project list_secrets set_secret choose_mode answer_question find_files move_file restore_file \
-                     load_rows load_chart load_dashboard load_dashboard_settings change_dashboard";
+                     load_rows load_chart load_presentation load_dashboard load_dashboard_settings change_dashboard";
     for name in functions.split_whitespace() {
         let reply = other.post(&format!("/api/ui/{name}"), aimed_at(&project)).await;
         assert_eq!(

@@ -71,7 +71,13 @@ async fn an_upload_that_is_cut_short_or_too_large_leaves_nothing() {
         write!(socket, "PUT {path} HTTP/1.1\r\nhost: a\r\ncookie: {cookie}\r\ncontent-length: {length}\r\nconnection: close\r\n\r\n").unwrap();
         socket
     };
-    let files = || fs::read_dir(server.workspace(&project).join("uploads")).unwrap().count();
+    let files = || {
+        let parts = fs::read_dir(server.state().join("tmp"))
+            .unwrap()
+            .flatten()
+            .filter(|entry| entry.path().is_file());
+        parts.count() + fs::read_dir(server.workspace(&project).join("uploads")).unwrap().count()
+    };
 
     let socket = begin(1000);
     eventually("the upload to start", async || (files() == 1).then_some(())).await;

@@ -6,7 +6,8 @@ use sqlx::SqlitePool;
 
 use super::{User, passwords, throttle::Throttle};
 use crate::{
-    AppError, ErrorCode, Result, Sha256, UserId, ids::random_id, secrets::random_token, store::now, words,
+    AppError, ErrorCode, Result, Sha256, Store, UserId, ids::random_id, memo::Memo, secrets::random_token,
+    store::now, words,
 };
 
 /// A user whose identity has been proved. Only [`Accounts`] makes one.
@@ -52,13 +53,15 @@ impl Actor {
 
 pub struct Accounts {
     pub(super) db: SqlitePool,
+    pub(super) actors: Memo<Actor>,
     throttle: Throttle,
     setup_token: OnceLock<Sha256>,
 }
 
 impl Accounts {
-    pub fn new(db: SqlitePool) -> Self {
-        Self { db, throttle: Throttle::default(), setup_token: OnceLock::new() }
+    pub fn new(store: &Store) -> Result<Self> {
+        let (db, actors) = (store.db.clone(), Memo::new(&store.database())?);
+        Ok(Self { db, actors, throttle: Throttle::default(), setup_token: OnceLock::new() })
     }
 
     pub async fn is_empty(&self) -> Result<bool> {
@@ -115,7 +118,10 @@ impl Accounts {
 
     pub(crate) async fn by_login(&self, user: &UserId, epoch: i64) -> Result<Actor> {
         let query = sqlx::query_as("SELECT * FROM users WHERE id = ? AND login_epoch = ? AND NOT disabled");
-        query.bind(user).bind(epoch).fetch_optional(&self.db).await?.ok_or_else(AppError::signed_out)
+        let load = async {
+            query.bind(user).bind(epoch).fetch_optional(&self.db).await?.ok_or_else(AppError::signed_out)
+        };
+        self.actors.get(&format!("{user} {epoch}"), load).await
     }
 
     async fn insert(

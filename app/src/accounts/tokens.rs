@@ -48,12 +48,17 @@ impl Accounts {
     }
 
     pub(crate) async fn by_token(&self, token: &str) -> Result<Actor> {
-        sqlx::query_as(
+        let hash = Sha256::of(token);
+        let query = sqlx::query_as(
             "SELECT users.* FROM api_tokens JOIN users ON users.id = user_id WHERE sha256 = ? AND NOT disabled",
-        )
-        .bind(Sha256::of(token))
-        .fetch_optional(&self.db)
-        .await?
-        .ok_or_else(|| ErrorCode::Unauthorized.because("That token is not valid."))
+        );
+        let load = async {
+            query
+                .bind(&hash)
+                .fetch_optional(&self.db)
+                .await?
+                .ok_or_else(|| ErrorCode::Unauthorized.because("That token is not valid."))
+        };
+        self.actors.get(&hash.0, load).await
     }
 }

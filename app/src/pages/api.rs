@@ -48,7 +48,7 @@ pub async fn load_workspace(id: ProjectId) -> Result<WorkspaceData, AppError> {
             viewer: viewer(&platform, &actor),
             product: project.profile.product_info(),
             transcript,
-            presentations: platform.presentations.list_for_page(&actor, &id).await?,
+            presentations: platform.presentations.summaries(&project).await?,
             status: platform.sessions.status(&actor, &project.info.session_id).await?,
             commands: project.profile.commands(),
             dashboard: platform.dashboards.active(&project).await?,

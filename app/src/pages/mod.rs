@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     accounts::{TokenInfo, User},
     dashboards::Dashboard,
-    presentations::Presentation,
+    presentations::Summary,
     profiles::{Command, ProductInfo},
     projects::ProjectInfo,
     providers::ProviderStatus,
@@ -37,7 +37,7 @@ pub struct WorkspaceData {
     pub product: ProductInfo,
     pub project: ProjectInfo,
     pub transcript: Transcript,
-    pub presentations: Vec<Presentation>,
+    pub presentations: Vec<Summary>,
     pub status: SessionStatus,
     pub commands: Vec<Command>,
     pub dashboard: Option<Dashboard>,

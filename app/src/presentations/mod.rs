@@ -95,3 +95,14 @@ pub struct ActionRequest {
     #[serde(default)]
     pub confirmed: bool,
 }
+
+/// What a page knows of a presentation until it shows it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub id: String,
+    pub kind: String,
+    pub title: String,
+    pub revision: i64,
+    pub created_at: String,
+    pub poster_url: Option<String>,
+}

@@ -8,7 +8,7 @@ use agentworks_sql::{
 };
 use serde::de::DeserializeOwned;
 
-use super::{Presentation, Resource};
+use super::{POSTER_ROLE, Presentation, Resource, Summary};
 use crate::{ProjectId, Result, paths, projects::Project};
 
 /// Makes a new project's database. `user_version` counts the changes made to the platform's tables.
@@ -38,6 +38,24 @@ pub fn create_table(database: &Path) -> Result<()> {
 pub(super) fn all(connection: &Connection, project: &ProjectId) -> Result<Vec<Presentation>> {
     let mut statement = connection.prepare("SELECT * FROM ui_presentations ORDER BY updated_at DESC")?;
     Ok(statement.query_map([], |row| from_row(project, row))?.collect::<rusqlite::Result<_>>()?)
+}
+
+/// In the same order, and without reading the payloads.
+pub(super) fn summaries(connection: &Connection, project: &ProjectId) -> Result<Vec<Summary>> {
+    let mut statement = connection.prepare("SELECT id, kind, title, revision, created_at, resources_json FROM ui_presentations ORDER BY updated_at DESC")?;
+    let summary = |row: &Row<'_>| {
+        let poster_url =
+            resources(project, row)?.into_iter().find(|one| one.role == POSTER_ROLE).map(|poster| poster.url);
+        Ok(Summary {
+            id: row.get(0)?,
+            kind: row.get(1)?,
+            title: row.get(2)?,
+            revision: row.get(3)?,
+            created_at: row.get(4)?,
+            poster_url,
+        })
+    };
+    Ok(statement.query_map([], summary)?.collect::<rusqlite::Result<_>>()?)
 }
 
 pub(super) fn find(connection: &Connection, project: &ProjectId, id: &str) -> Result<Option<Presentation>> {
@@ -76,11 +94,15 @@ pub(super) fn delete(connection: &Connection, id: &str) -> Result<()> {
     Ok(connection.execute("DELETE FROM ui_presentations WHERE id = ?", [id]).map(drop)?)
 }
 
-fn from_row(project: &ProjectId, row: &Row<'_>) -> rusqlite::Result<Presentation> {
+fn resources(project: &ProjectId, row: &Row<'_>) -> rusqlite::Result<Vec<Resource>> {
     let mut resources: Vec<Resource> = json_column(row, "resources_json")?;
     for resource in &mut resources {
         resource.url = paths::snapshot(project, &resource.sha256, &resource.name);
     }
+    Ok(resources)
+}
+
+fn from_row(project: &ProjectId, row: &Row<'_>) -> rusqlite::Result<Presentation> {
     Ok(Presentation {
         id: row.get("id")?,
         kind: row.get("kind")?,
@@ -89,7 +111,7 @@ fn from_row(project: &ProjectId, row: &Row<'_>) -> rusqlite::Result<Presentation
         revision: row.get("revision")?,
         status: row.get("status")?,
         payload: json_column(row, "payload_json")?,
-        resources,
+        resources: resources(project, row)?,
         actions: json_column(row, "actions_json")?,
         created_at: row.get("created_at")?,
         updated_at: row.get("updated_at")?,

@@ -8,7 +8,7 @@ use agentworks_sql::{
 };
 use serde_json::Value;
 
-use super::{Action, Kind, POSTER_ROLE, Presentation, Resource, WAITING, payloads, rows};
+use super::{Action, Kind, POSTER_ROLE, Presentation, Resource, Summary, WAITING, payloads, rows};
 use crate::{
     AppError, ErrorCode, ProjectId, Result, Sha256,
     accounts::Actor,
@@ -67,13 +67,9 @@ impl PresentationStore {
         blocking(move || rows::all(&open_trusted(&project.database())?, &project.info.id)).await
     }
 
-    /// Without the rows of tables and charts, which a page asks for as it shows them.
-    pub async fn list_for_page(&self, actor: &Actor, id: &ProjectId) -> Result<Vec<Presentation>> {
-        let mut all = self.list(actor, id).await?;
-        all.iter_mut()
-            .filter_map(|one| one.payload.as_object_mut())
-            .for_each(|payload| drop(payload.remove("rows")));
-        Ok(all)
+    pub async fn summaries(&self, project: &Project) -> Result<Vec<Summary>> {
+        let project = project.clone();
+        blocking(move || rows::summaries(&open_trusted(&project.database())?, &project.info.id)).await
     }
 
     pub async fn get(&self, project: &Project, id: &str) -> Result<Presentation> {

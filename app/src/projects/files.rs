@@ -42,8 +42,8 @@ impl Project {
     }
 
     pub async fn open_file(&self, path: &ProjectPath) -> Result<File> {
-        let path = path.clone();
-        self.in_folder(move |folder| Ok(folder.open_file(&path)?)).await
+        // It takes less time than to hand it to another thread would.
+        Ok(Folder::open(&self.workspace())?.open_file(path)?)
     }
 
     /// For a page, which may be allowed the files and not the database, by any name.

@@ -10,6 +10,7 @@ use crate::{
     accounts::Actor,
     blocking,
     ids::random_id,
+    memo::Memo,
     paths,
     presentations::create_table,
     profiles::{Binding, Profile, ProfileRegistry},
@@ -17,7 +18,7 @@ use crate::{
     words,
 };
 
-#[derive(sqlx::FromRow)]
+#[derive(Clone, sqlx::FromRow)]
 struct Row {
     id: ProjectId,
     product: String,
@@ -61,11 +62,12 @@ pub struct Projects {
     store: Store,
     profiles: Arc<ProfileRegistry>,
     singletons: tokio::sync::Mutex<()>,
+    rows: Memo<Row>,
 }
 
 impl Projects {
-    pub fn new(store: Store, profiles: Arc<ProfileRegistry>) -> Self {
-        Self { store, profiles, singletons: Default::default() }
+    pub fn new(store: Store, profiles: Arc<ProfileRegistry>) -> Result<Self> {
+        Ok(Self { rows: Memo::new(&store.database())?, store, profiles, singletons: Default::default() })
     }
 
     /// With the product's first profile.
@@ -152,10 +154,13 @@ impl Projects {
 
     /// Another user's project does not exist, as far as the caller can tell.
     pub async fn open(&self, actor: &Actor, id: &ProjectId) -> Result<Project> {
-        let query =
-            sqlx::query_as("SELECT * FROM projects WHERE id = ? AND owner_id = ?").bind(id).bind(actor.id());
-        let row: Row =
-            query.fetch_optional(&self.store.db).await?.ok_or_else(|| AppError::not_found("project"))?;
+        let load = async {
+            let query = sqlx::query_as("SELECT * FROM projects WHERE id = ? AND owner_id = ?")
+                .bind(id)
+                .bind(actor.id());
+            query.fetch_optional(&self.store.db).await?.ok_or_else(|| AppError::not_found("project"))
+        };
+        let row = self.rows.get(&format!("{} {id}", actor.id()), load).await?;
         let product = self.profiles.product(actor, &row.product).map_err(|error| match actor.may_use(&row.product) {
             true => ErrorCode::Unavailable.because(
                 "This project's product is broken or has been removed. Your work is kept. An administrator can see more in Settings, Admin.",

@@ -37,7 +37,10 @@ fn chart(table: &Table, wanted: payloads::Chart) -> Result<Chart> {
     let x_column = columns.get(x).ok_or_else(|| AppError::invalid("The table has no columns."))?;
     let group = wanted.series.as_deref().map(|name| column_named(table, name)).transpose()?;
     let ys = measures(table, &wanted, x, group)?;
-    let is_named = matches!(wanted.form, Form::Bar | Form::Pie) || x_column.kind == Kind::Text;
+    // A row with no date or number has no place on a scale. Only a bar can be drawn without one.
+    let has_scale = x_column.kind == Kind::Date && (0..table.len()).all(|row| table.number(row, x).is_some());
+    let is_named =
+        wanted.form == Form::Pie || (wanted.form == Form::Bar && !has_scale) || x_column.kind == Kind::Text;
     if wanted.form == Form::Scatter && is_named && !table.is_empty() {
         return Err(not_numbers(table, x));
     }

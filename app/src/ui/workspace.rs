@@ -20,7 +20,7 @@ use crate::{
     dashboards::{Dashboard, DashboardSurface},
     pages::{WorkspaceData, api::load_workspace},
     paths,
-    presentations::Presentation,
+    presentations::Summary,
     profiles::ProductInfo,
     projects::{ProjectInfo, api::set_project_archived},
 };
@@ -31,7 +31,7 @@ const SURFACE_PREFIX: &str = "ui-";
 #[derive(Clone, Copy)]
 pub struct Workspace {
     pub project: RwSignal<ProjectInfo>,
-    pub presentations: RwSignal<Vec<Presentation>>,
+    pub presentations: RwSignal<Vec<Summary>>,
     pub(super) dashboard: RwSignal<Option<Dashboard>>,
     pub running: Memo<bool>,
     /// Fires when the project's files may have changed.

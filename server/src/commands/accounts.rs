@@ -43,7 +43,7 @@ impl Password {
 
 impl User {
     pub async fn run(self, store: Store) -> Result<()> {
-        let accounts = Accounts::new(store.db);
+        let accounts = Accounts::new(&store)?;
         match self {
             Self::Add { name, admin, password } => drop(accounts.add(&name, password.read()?, admin).await?),
             Self::Passwd { name, password } => accounts.set_password(&name, password.read()?).await?,
@@ -78,7 +78,7 @@ pub enum Token {
 
 impl Token {
     pub async fn run(self, store: Store) -> Result<()> {
-        let (Self::Create { name, label }, accounts) = (self, Accounts::new(store.db));
+        let (Self::Create { name, label }, accounts) = (self, Accounts::new(&store)?);
         println!("{}", accounts.create_token(&accounts.assume(&name).await?, &label).await?.secret);
         Ok(())
     }
@@ -98,7 +98,7 @@ pub enum Provider {
 impl Provider {
     pub async fn run(self, store: Store) -> Result<()> {
         let Self::Login { id, user } = self;
-        let actor = Accounts::new(store.db.clone()).assume(&user).await?;
+        let actor = Accounts::new(&store)?.assume(&user).await?;
         Providers::open(store)?.sign_in_on_terminal(&actor, &id).await?;
         eprintln!("{user} now uses {id} with its own sign-in.");
         Ok(())

@@ -92,9 +92,11 @@ impl Serve {
 fn return_large_blocks() {
     #[cfg(target_env = "gnu")]
     #[expect(unsafe_code, reason = "mallopt has no safe wrapper")]
-    // SAFETY: it takes two integers, and locks the allocator itself.
+    // SAFETY: each takes two integers, and locks the allocator itself.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 512 * 1024);
+        // Below this, the buffers of a download would be given back and faulted in again all the time.
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 1024 * 1024);
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::{
     fs::File,
-    io::{Seek, SeekFrom},
+    io::{self, IoSliceMut},
     ops::{Bound, Range},
-    os::unix::fs::MetadataExt,
+    os::unix::fs::{FileExt, MetadataExt},
+    sync::Arc,
 };
 
 use agentworks_app::{AppError, Result, paths};
@@ -17,19 +18,19 @@ use axum_extra::{
     TypedHeader,
     headers::{self, ContentLength, ETag, HeaderMapExt, IfNoneMatch, IfRange},
 };
-use tokio::io::AsyncReadExt;
-use tokio_util::io::ReaderStream;
+use futures::Stream;
+use rustix::io::{ReadWriteFlags, preadv2};
 
 const POLICY: &str =
     "sandbox; default-src 'none'; img-src data:; media-src 'self'; style-src 'unsafe-inline'";
-const CHUNK_BYTES: usize = 256 * 1024;
+const CHUNK_BYTES: usize = 120 * 1024;
 
 pub enum Freshness {
     Immutable,
     MayChange,
 }
 
-pub fn download(mut file: File, name: &str, freshness: Freshness, request: &HeaderMap) -> Result<Response> {
+pub fn download(file: File, name: &str, freshness: Freshness, request: &HeaderMap) -> Result<Response> {
     let metadata = file.metadata()?;
     let size = metadata.len();
     let tag = format!("\"{:x}-{size:x}-{:x}.{:x}\"", metadata.ino(), metadata.ctime(), metadata.ctime_nsec());
@@ -58,16 +59,34 @@ pub fn download(mut file: File, name: &str, freshness: Freshness, request: &Head
             .into_response());
     }
 
-    file.seek(SeekFrom::Start(start))?;
-    let body = Body::from_stream(ReaderStream::with_capacity(
-        tokio::fs::File::from_std(file).take(end - start),
-        CHUNK_BYTES,
-    ));
+    let body = Body::from_stream(chunks(file, start..end));
     let status = if wanted.is_some() { StatusCode::PARTIAL_CONTENT } else { StatusCode::OK };
     let range = wanted.map(|_| [(header::CONTENT_RANGE, format!("bytes {start}-{}/{size}", end - 1))]);
     let kind = [(header::CONTENT_TYPE, content_type(name))];
     Ok((status, always, kind, range, TypedHeader(tag), TypedHeader(ContentLength(end - start)), body)
         .into_response())
+}
+
+/// What the system has in memory is read at once. Only a read that would wait for the disk goes to another thread.
+fn chunks(file: File, range: Range<u64>) -> impl Stream<Item = io::Result<Vec<u8>>> {
+    futures::stream::try_unfold((Arc::new(file), range), async |(file, Range { start, end })| {
+        if start == end {
+            return Ok(None);
+        }
+        let mut chunk = vec![0; CHUNK_BYTES.min((end - start) as usize)];
+        match preadv2(&*file, &mut [IoSliceMut::new(&mut chunk)], start, ReadWriteFlags::NOWAIT) {
+            Ok(count @ 1..) => chunk.truncate(count),
+            _ => {
+                let file = file.clone();
+                chunk = tokio::task::spawn_blocking(move || {
+                    file.read_exact_at(&mut chunk, start).map(|()| chunk)
+                })
+                .await??;
+            }
+        }
+        let rest = start + chunk.len() as u64..end;
+        Ok(Some((chunk, (file, rest))))
+    })
 }
 
 /// Has the browser save the response under `name`.

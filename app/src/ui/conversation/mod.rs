@@ -125,7 +125,7 @@ fn Thread(chat: Chat, starter: fn(Option<Workspace>) -> AnyView) -> impl IntoVie
     };
     view! {
         <div class="scroller" class:from-end=inert tabindex="0" role="region" aria-label="Messages" node_ref=scroll.element on:scroll=move |_| scroll.moved()>
-            <div class="thread">
+            <div class="thread" node_ref=scroll.content>
                 {move || invites.get().then(|| untrack(|| starter(Some(workspace))))}
                 {move || has_earlier.get().then(earlier)}
                 <div class="entries" role="log" aria-busy=move || workspace.running.get().then_some("true")>

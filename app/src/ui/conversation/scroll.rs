@@ -5,7 +5,10 @@ use leptos::{html, prelude::*};
 use super::Chat;
 use crate::{
     sessions::{Key, api::load_turns},
-    ui::{Address, kit::Toaster},
+    ui::{
+        Address,
+        kit::{Toaster, on_resize},
+    },
 };
 
 const NEAR_THE_END: i32 = 24;
@@ -14,6 +17,7 @@ const NEAR_THE_TOP: i32 = 400;
 #[derive(Clone, Copy)]
 pub struct Scroll {
     pub element: NodeRef<html::Div>,
+    pub content: NodeRef<html::Div>,
     /// The end is kept in view, until the reader scrolls up.
     pub following: RwSignal<bool>,
     chat: Chat,
@@ -30,6 +34,7 @@ impl Scroll {
     pub fn new(chat: Chat) -> Self {
         let this = Self {
             element: NodeRef::new(),
+            content: NodeRef::new(),
             following: RwSignal::new(true),
             chat,
             last_top: StoredValue::new(0),
@@ -41,15 +46,14 @@ impl Scroll {
                 this.following.set(true);
             }
         });
-        Effect::new(move || {
-            let _ = (chat.transcript.read(), chat.receiver.read(), chat.outbox.is_empty());
-            let Some(element) = this.element.get().filter(|_| this.following.get()) else { return };
-            request_animation_frame(move || {
-                if this.following.try_get_untracked() == Some(true) {
-                    element.set_scroll_top(element.scroll_height());
-                }
-            });
-        });
+        let keep_up = move || {
+            if let Some(element) = this.element.get_untracked().filter(|_| this.following.get_untracked()) {
+                element.set_scroll_top(element.scroll_height());
+            }
+        };
+        Effect::new(move |_| this.following.get().then(keep_up));
+        on_resize(this.element, keep_up);
+        on_resize(this.content, keep_up);
         let found = Address::current().watch("at");
         Effect::new(move |_| found.read().parse().map(|seq| this.load_earlier(Some(seq))).ok());
         this

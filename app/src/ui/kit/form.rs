@@ -79,7 +79,9 @@ pub fn Form(
     // `autofocus` alone does nothing for a form that arrives after its dialog has opened.
     let form = NodeRef::<html::Form>::new();
     Effect::new(move |_| {
-        form.get()?.query_selector("[autofocus]").ok()??.unchecked_into::<HtmlInputElement>().focus().ok()
+        // Someone may be typing a password there already.
+        let form = form.get().filter(|form| form.matches(":focus-within") == Ok(false))?;
+        form.query_selector("[autofocus]").ok()??.unchecked_into::<HtmlInputElement>().focus().ok()
     });
     view! {
         // POST, so that a password could never reach the address bar.

@@ -9,9 +9,11 @@ use std::pin::Pin;
 
 pub use fields::{Checks, Field, SecretField, Select, TextArea};
 pub use form::{Fields, Form, Submit};
-use leptos::{prelude::*, task::spawn_local};
+use leptos::{html, prelude::*, task::spawn_local};
 pub use overlay::{Confirm, Dialog, Menu};
 pub use toast::{Toaster, Toasts};
+use wasm_bindgen::{JsCast, closure::Closure};
+use web_sys::ResizeObserver;
 
 use crate::Result;
 
@@ -124,4 +126,23 @@ pub fn Skeleton() -> impl IntoView {
 #[component]
 pub fn Problem(#[prop(into)] text: String) -> impl IntoView {
     view! { <p class="problem" role="alert"><Icon icon=icondata_lu::LuCircleAlert /><span>{text}</span></p> }
+}
+
+/// Calls `react` once `element` is laid out, and whenever its size changes.
+pub fn on_resize(element: NodeRef<html::Div>, react: impl Fn() + Clone + 'static) {
+    struct Watching(
+        ResizeObserver,
+        #[expect(dead_code, reason = "it must live as long as the observer")] Closure<dyn Fn()>,
+    );
+    impl Drop for Watching {
+        fn drop(&mut self) {
+            self.0.disconnect();
+        }
+    }
+    Effect::new(move |_| {
+        let (element, listener) = (element.get()?, Closure::<dyn Fn()>::new(react.clone()));
+        let observer = ResizeObserver::new(listener.as_ref().unchecked_ref()).ok()?;
+        observer.observe(&element);
+        Some(Watching(observer, listener))
+    });
 }

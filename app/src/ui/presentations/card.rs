@@ -5,14 +5,33 @@ use serde::de::DeserializeOwned;
 
 use super::{actions::Actor, chart::ChartView, plain, requests, video::VideoCard};
 use crate::{
-    presentations::{Behaviour, Presentation, WAITING, payloads::*, video},
+    presentations::{Behaviour, Presentation, WAITING, api::load_presentation, payloads::*, video},
     tables::TableView,
-    ui::{Workspace, dashboard::Frame, kit::Icon, table::DataTable},
+    ui::{
+        Workspace,
+        dashboard::Frame,
+        kit::{Icon, fetched, use_fetch},
+        table::DataTable,
+    },
 };
 
 const KNOWN_VERSION: u32 = 1;
 
-pub fn draw(workspace: Workspace, one: Presentation) -> AnyView {
+/// It follows the presentation's revisions, and is empty while there is none of this id.
+pub fn draw(workspace: Workspace, id: String) -> AnyView {
+    let id = StoredValue::new(id);
+    let revision = Memo::new(move |_| {
+        workspace.presentations.read().iter().find(|one| one.id == *id.read_value()).map(|one| one.revision)
+    });
+    let exists = Memo::new(move |_| revision.read().is_some());
+    let card = move || {
+        let loaded = use_fetch(move || revision.with(|_| load_presentation(workspace.id(), id.get_value())));
+        fetched(loaded, move |one| untrack(|| card(workspace, one)))
+    };
+    (move || exists.get().then(|| untrack(card))).into_any()
+}
+
+fn card(workspace: Workspace, one: Presentation) -> AnyView {
     if let Some(video) = payload(&one).filter(|_| one.kind == video::KIND) {
         return view! { <VideoCard presentation=one video /> }.into_any();
     }

@@ -2,14 +2,12 @@
 
 use agentworks_chart::{Chart, Drawing, Form, Label, Mark, Stop, Style};
 use leptos::{ev, html, prelude::*};
-use wasm_bindgen::{JsCast, closure::Closure};
-use web_sys::ResizeObserver;
 
 use crate::{
     tables::{TableView, api::load_chart},
     ui::{
         Workspace,
-        kit::{fetched, use_fetch},
+        kit::{fetched, on_resize, use_fetch},
         table::DataTable,
     },
 };
@@ -139,22 +137,9 @@ fn swatch(colour: usize) -> impl IntoView {
 }
 
 fn width_of(element: NodeRef<html::Div>) -> Memo<f64> {
-    struct Watching(
-        ResizeObserver,
-        #[expect(dead_code, reason = "it must live as long as the observer")] Closure<dyn Fn()>,
-    );
-    impl Drop for Watching {
-        fn drop(&mut self) {
-            self.0.disconnect();
-        }
-    }
     let width = RwSignal::new(0);
-    Effect::new(move |_| {
-        let (element, measured) = (element.get()?, element.get()?);
-        let measure = Closure::<dyn Fn()>::new(move || _ = width.try_set(measured.client_width()));
-        let observer = ResizeObserver::new(measure.as_ref().unchecked_ref()).ok()?;
-        observer.observe(&element);
-        Some(Watching(observer, measure))
+    on_resize(element, move || {
+        width.set(element.get_untracked().map_or(0, |element| element.client_width()))
     });
     Memo::new(move |_| width.get().into())
 }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::card::draw;
 use crate::{
-    presentations::{POSTER_ROLE, Presentation},
+    presentations::Summary,
     ui::{Address, Workspace},
 };
 
@@ -17,7 +17,7 @@ pub fn gallery(workspace: Workspace, kind: &'static str) -> impl IntoView {
     // A memo, so that a video keeps playing while the list around it changes.
     let chosen = Memo::new(move |_| {
         let all = all.read();
-        all.iter().find(|one| one.id == *item.read()).or(all.first()).cloned()
+        all.iter().find(|one| one.id == *item.read()).or(all.first()).map(|one| one.id.clone())
     });
     // A link to one of them should not hide the next that arrives.
     Effect::watch(
@@ -26,12 +26,10 @@ pub fn gallery(workspace: Workspace, kind: &'static str) -> impl IntoView {
         false,
     );
 
-    let choice = move |presentation: Presentation| {
-        let poster = presentation
-            .resource(POSTER_ROLE)
-            .map(|poster| view! { <img src=poster.url.clone() alt="" loading="lazy" /> });
+    let choice = move |presentation: Summary| {
+        let poster = presentation.poster_url.map(|url| view! { <img src=url alt="" loading="lazy" /> });
         let (id, linked) = (presentation.id.clone(), presentation.id);
-        let current = move || chosen.read().as_ref().is_some_and(|chosen| chosen.id == id).then_some("true");
+        let current = move || chosen.read().as_ref().is_some_and(|chosen| *chosen == id).then_some("true");
         view! {
             <li class="card">
                 <a href=move || address.with(&[("item", &linked)]) aria-current=current>
@@ -42,7 +40,7 @@ pub fn gallery(workspace: Workspace, kind: &'static str) -> impl IntoView {
         }
     };
     view! {
-        {move || chosen.get().map(|presentation| untrack(|| draw(workspace, presentation)))}
+        {move || chosen.get().map(|id| untrack(|| draw(workspace, id)))}
         {move || (all.read().len() > 1).then(|| view! { <ul class="grid small">{all.get().into_iter().map(choice).collect_view()}</ul> })}
     }
 }

@@ -48,10 +48,5 @@ fn load_results() -> fn(Workspace) -> AnyView {
 /// An approval or a form, by its id, to answer in the conversation.
 #[wasm_split_helpers::wasm_split(presentations)]
 pub(super) fn load_request() -> fn((Workspace, StoredValue<String>)) -> AnyView {
-    |(workspace, id)| {
-        let request = Memo::new(move |_| {
-            workspace.presentations.read().iter().find(|one| one.id == *id.read_value()).cloned()
-        });
-        (move || request.get().map(|request| untrack(|| card::draw(workspace, request)))).into_any()
-    }
+    |(workspace, id)| card::draw(workspace, id.get_value())
 }

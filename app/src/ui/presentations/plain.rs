@@ -34,6 +34,10 @@ pub fn metrics(Metrics { metrics, .. }: Metrics) -> AnyView {
             value.as_f64().map_or_else(|| in_words(&value), agentworks_chart::format_number),
             unit.unwrap_or_default(),
         );
+        let lacks_a_digit = ["$", "€", "£"].contains(&&*unit)
+            && value.is_number()
+            && figure.rsplit_once('.').is_some_and(|(_, cents)| cents.len() == 1);
+        let figure = figure + if lacks_a_digit { "0" } else { "" };
         let (figure, unit) = match (&*unit, figure.strip_prefix(['-', '−'])) {
             ("$" | "€" | "£", Some(size)) => (format!("−{unit}{size}"), String::new()),
             ("$" | "€" | "£", None) => (format!("{unit}{figure}"), String::new()),

@@ -24,7 +24,7 @@ pub fn draw(workspace: Workspace) -> AnyView {
     let more = move || view! { <button class="button" on:click=move |_| *wanted.write() += AT_A_TIME>"Show more"</button> };
     view! {
         {move || (only.read().is_some() && all.read().len() > 1).then(back)}
-        <For each=shown key=|one| (one.id.clone(), one.revision) children=move |one| card::draw(workspace, one) />
+        <For each=shown key=|one| one.id.clone() children=move |one| card::draw(workspace, one.id) />
         {move || (only.read().is_none() && all.read().len() > wanted.get()).then(more)}
     }
     .into_any()

@@ -66,8 +66,10 @@ fn videos(workspace: Workspace) -> AnyView {
         _ => view! { <EmptyState icon=LuFilm title="No videos yet" text="Describe one in the chat, or fill in a template.">{choose()}</EmptyState> }.into_any(),
     }
     };
-    let offers_more =
-        Memo::new(move |_| !workspace.presentations.read().is_empty() && !workspace.project.read().archived);
+    let offers_more = Memo::new(move |_| {
+        workspace.presentations.read().iter().any(|one| one.kind == video::KIND)
+            && !workspace.project.read().archived
+    });
     view! {
         <Gallery workspace kind=video::KIND empty />
         <div class="row">{move || offers_more.get().then(choose)}</div>
