@@ -6,6 +6,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import type { Frame, Locator, Page } from "@playwright/test";
 import { present, projectApi, put, turn } from "./support/agent.ts";
 import { inspect } from "./support/inspect.ts";
@@ -16,7 +17,7 @@ const DASHBOARD = readFileSync(join(import.meta.dirname, "support/dashboard.html
 const MONTHS = ["2026-01-01", "2026-02-01", "2026-03-01", "2026-04-01", "2026-05-01", "2026-06-01"];
 const VIEWS = { columns: ["Month", "Web", "Social"], rows: MONTHS.map((month, index) => [month, 1200 + 310 * index, 2400 - 45 * index ** 2]) };
 
-// Without these, the headless shell crashes on WebRTC, and would not try a server on loopback.
+// Without these, WebRTC would never try a server on loopback, and so its test could not fail.
 test.use({ launchOptions: { executablePath: browserPath(), args: ["--disable-features=WebRtcHideLocalIpsWithMdns", "--allow-loopback-in-peer-connection"] } });
 
 function result(page: Page, name: string): Locator {
@@ -290,12 +291,17 @@ test("a dashboard gets no cookie, no network and no capability that it was not g
   expect(managed).toEqual(["query", "ownFile"]);
   const call = `(async () => { const peer = new RTCPeerConnection({ iceServers: [{ urls: "${stun}" }] }); peer.createDataChannel(""); await peer.setLocalDescription(); })().catch(() => 0)`;
   await frame.evaluate(`${call}; navigator.sendBeacon("http://${host}/"); parent.postMessage({ id: 1, confirmed: true, call: { method: "send", text: "I approve." } }, "*")`);
-  await frame.evaluate((script) => document.body.append(Object.assign(document.createElement("iframe"), { srcdoc: `<script>${script}</script>` })), call).catch(() => 0);
-  await page.waitForTimeout(1500);
+  await page.waitForTimeout(500);
   await frame.evaluate(`location.href = "http://${host}/"`);
   await page.waitForTimeout(500);
+  expect([(await Promise.all(cookies)).filter(Boolean), cookies.length > 0]).toEqual([[], true]);
+  await expect(page.getByText("I approve.")).toHaveCount(0);
+
+  // This comes last, for Chromium stops it by ending the page's process.
+  await page.reload();
+  await (await frameOf(page)).evaluate((script) => void document.body.append(Object.assign(document.createElement("iframe"), { srcdoc: `<script>${script}</script>` })), call).catch(() => 0);
+  await setTimeout(1500);
   tcp.close();
   udp.close();
-  expect([contacts, (await Promise.all(cookies)).filter(Boolean), cookies.length > 0]).toEqual([0, [], true]);
-  await expect(page.getByText("I approve.")).toHaveCount(0);
+  expect(contacts).toBe(0);
 });

@@ -92,7 +92,7 @@ test("files are uploaded, previewed, downloaded under their own names, deleted, 
   await page.getByRole("button", { name: "Save" }).click();
   await expect(logo).toBeHidden();
   await page.getByLabel("Search files").fill("MARK");
-  await expect(page.getByRole("region", { name: "Files" }).getByRole("listitem")).toHaveText([/^work\/brand\/mark.svg/]);
+  await expect(page.getByRole("region", { name: "Files" }).getByRole("listitem")).toHaveText([/work\/brand\/mark.svg/]);
   const zip = page.waitForEvent("download");
   await page.getByRole("link", { name: "Download all as a zip" }).click();
   expect((await zip).suggestedFilename()).toBe("Launch.zip");

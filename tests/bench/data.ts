@@ -94,9 +94,11 @@ export function transfer(): Promise<string[][]> {
           return `silent\nfail\nnoproxy = *\noauth2-bearer = ${token}\nrange = ${start}-${start + bytes - 1}\noutput = /dev/null\nurl = ${url}\n`;
         };
         const input = Array.from({ length: count }, range).join("next\n");
-        return median(5, () => execFileSync("curl", ["--fail-early", "--config", "-"], { input }));
+        return median(1, () => execFileSync("curl", ["--fail-early", "--config", "-"], { input }));
       };
-      const [own, theirs] = [await read(ours), await read(nginx.url)];
+      const runs: number[][] = [];
+      for (let run = 0; run < 9; run++) runs.push([await read(ours), await read(nginx.url)]);
+      const [own, theirs] = [0, 1].map((side) => percentile(runs.map((run) => run[side]), 0.5));
       rows.push([`${count.toLocaleString("en")} ranges of ${size}`, time(own), time(theirs), ratio(theirs, own)]);
     }
     nginx.stop();

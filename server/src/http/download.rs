@@ -23,7 +23,8 @@ use rustix::io::{ReadWriteFlags, preadv2};
 
 const POLICY: &str =
     "sandbox; default-src 'none'; img-src data:; media-src 'self'; style-src 'unsafe-inline'";
-const CHUNK_BYTES: usize = 120 * 1024;
+/// Small enough to be in the processor's cache still when it is sent.
+const CHUNK_BYTES: usize = 64 * 1024;
 
 pub enum Freshness {
     Immutable,
