@@ -64,7 +64,7 @@ impl Builder {
                 true => infer::iso_dates(&cells).map(|values| (Kind::Date, values)),
                 false => infer::exact_numbers(&cells).map(|values| (Kind::Number, values)),
             };
-            let (kind, values) = typed.unwrap_or((Kind::Text, Values { cells, numbers: Vec::new() }));
+            let (kind, values) = typed.unwrap_or((Kind::Text, Values { cells, ..Values::default() }));
             table.add_column(Column { name, kind }, values);
         }
         table

@@ -24,6 +24,7 @@ pub(crate) struct Values {
     pub cells: Cells,
     /// NaN where a cell has no number. Empty for a text column.
     pub numbers: Vec<f64>,
+    pub unit: &'static str,
 }
 
 impl Values {
@@ -88,6 +89,11 @@ impl Table {
     /// A number's value (12.5 for 12.5%), or a date's seconds since 1970, as UTC unless it has an offset.
     pub fn number(&self, row: usize, column: usize) -> Option<f64> {
         self.values.get(column)?.number(row)
+    }
+
+    /// The currency sign or `%` of a number column, which some of its cells may leave off. Otherwise empty.
+    pub fn unit(&self, column: usize) -> &str {
+        self.values.get(column).map_or("", |values| values.unit)
     }
 
     pub(crate) fn add_column(&mut self, column: Column, mut values: Values) {

@@ -1,6 +1,7 @@
 //! Decides what each column holds. Where its values allow two readings, it stays text, with a note.
 
 pub(crate) mod date;
+mod month;
 pub(crate) mod number;
 mod reading;
 pub(crate) mod unit;
@@ -49,6 +50,9 @@ enum Verdict {
     Text,
     /// Text, though most cells are of this kind.
     Spoiled(Kind, Misfit),
+    /// Text, because this row and most others are dates that lack a part.
+    PartialDates(usize),
+    Months(Reading),
     Settled(Kind, Reading),
     /// Numbers that only a decimal comma explains.
     CommaOnly(Reading),
@@ -63,6 +67,16 @@ impl RawTable {
             column.cells.remove_first(rows);
             column.exact.drain(..rows.min(column.exact.len()));
         }
+    }
+
+    pub fn remove_last(&mut self) {
+        self.places.numbers.pop();
+        self.columns.iter_mut().for_each(|column| column.cells.remove_last());
+    }
+
+    /// A row's cells, empty ones included.
+    pub fn row(&self, row: usize) -> Vec<&str> {
+        self.columns.iter().map(|column| column.cells.get(row)).collect()
     }
 
     pub fn typed(self, options: &ReadOptions) -> Result<Table, TableError> {
@@ -84,7 +98,7 @@ impl RawTable {
             let mut note = |text: String| table.notes.push(format!("Column “{}” {text}", excerpt(&name)));
             let (kind, values) = match conclude(verdict, &options, cite, &mut note) {
                 Some(typed) => typed,
-                None => (Kind::Text, Values { cells: raw.cells, numbers: Vec::new() }),
+                None => (Kind::Text, Values { cells: raw.cells, ..Values::default() }),
             };
             table.add_column(Column { name, kind }, values);
         }
@@ -118,6 +132,10 @@ fn judge(column: &RawColumn) -> Verdict {
         Verdict::Spoiled(Kind::Number, number_misfit)
     } else if mostly(&column.cells, is_date) {
         Verdict::Spoiled(Kind::Date, date_misfit)
+    } else if let Some(months) = month::first_days(&column.cells) {
+        Verdict::Months(months)
+    } else if mostly(&column.cells, month::is_partial) {
+        column.cells.iter().position(month::is_partial).map_or(Verdict::Text, Verdict::PartialDates)
     } else {
         Verdict::Text
     }
@@ -146,6 +164,18 @@ fn conclude(
                 cite(row)
             ));
             return None;
+        }
+        Verdict::PartialDates(row) => {
+            note(format!(
+                "is shown as text because {} lacks a day or a year. \
+                 To sort and chart it by date, write whole dates or months, such as 26 Jan 2026 or Jan 2026.",
+                cite(row)
+            ));
+            return None;
+        }
+        Verdict::Months(reading) => {
+            note("has months, which are shown as their first days.".to_owned());
+            (Kind::Date, reading)
         }
         Verdict::Settled(kind, reading) => (kind, reading),
         Verdict::CommaOnly(reading) => (Kind::Number, reading),

@@ -33,7 +33,7 @@ pub(super) fn numbers(
 ) -> Result<Reading, Misfit> {
     let mut is_contested = false;
     let (mut sign, mut has_bare) = (None, false);
-    let reading = read(cells, |row, text, out| {
+    let mut reading = read(cells, |row, text, out| {
         let number = if is_exact(row) { Number::exact(text) } else { Number::written(text, decimal) }?;
         is_contested = is_contested || (!is_exact(row) && text.contains(['.', ',']));
         match number.unit {
@@ -48,6 +48,7 @@ pub(super) fn numbers(
         number.write(out);
         Some(number.value)
     })?;
+    reading.values.unit = sign.unwrap_or_default();
     Ok(Reading { is_contested, ..reading })
 }
 
@@ -68,7 +69,8 @@ fn read(
     cells: &Cells,
     mut parse: impl FnMut(usize, &str, &mut String) -> Option<f64>,
 ) -> Result<Reading, Misfit> {
-    let mut values = Values { cells: Cells::with_room_for(cells), numbers: Vec::with_capacity(cells.len()) };
+    let mut values =
+        Values { cells: Cells::with_room_for(cells), numbers: Vec::with_capacity(cells.len()), unit: "" };
     let mut first_gap = None;
     for (row, text) in cells.iter().enumerate() {
         let number = values.cells.push_with(|out| {

@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use super::grid::Grid;
+use super::likeness::Likeness;
 use super::{Lines, header, quotes, separator};
 use crate::error::excerpt;
 use crate::infer::RawTable;
@@ -13,8 +14,12 @@ use crate::{Decimal, TableError, guard};
 const NO_SEPARATOR: u8 = 0;
 
 pub(super) fn read(text: &str, prefer_tab: bool) -> Result<RawTable, TableError> {
-    let (separator, text) = separator::declared(text)
-        .unwrap_or_else(|| (separator::detect(text, prefer_tab).unwrap_or(NO_SEPARATOR), text));
+    let mut punctuation = None;
+    let (separator, text) = separator::declared(text).unwrap_or_else(|| {
+        let found = separator::detect(text, prefer_tab);
+        punctuation = found.and_then(|found| separator::as_punctuation(text, found));
+        (found.filter(|_| punctuation.is_none()).unwrap_or(NO_SEPARATOR), text)
+    });
     let text = quotes::repair(text, separator)?;
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)
@@ -43,7 +48,13 @@ pub(super) fn read(text: &str, prefer_tab: bool) -> Result<RawTable, TableError>
     }
 
     let mut table = grid.finish();
-    header::take(&mut table);
+    header::take(&mut table, &[])?;
+    if punctuation == Some(Likeness::Unknown) {
+        table.notes.push(
+            "The file is read as one column, because its first line has one name. If that is a title, remove it."
+                .to_owned(),
+        );
+    }
     note_overflow(&mut table);
     let implies_point = separator == b',' || (separator == NO_SEPARATOR && !text.contains(','));
     table.usual_decimal = implies_point.then_some(Decimal::Point);

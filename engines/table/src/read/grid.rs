@@ -1,5 +1,6 @@
 //! Collects a file's cells by column, within the limits. Empty rows and columns cost nothing.
 
+use super::merged::Merge;
 use super::tidy;
 use crate::TableError;
 use crate::infer::{Places, RawColumn, RawTable};
@@ -65,6 +66,14 @@ impl Grid {
             self.places.numbers.push(place);
         }
         self.check(self.columns.len())
+    }
+
+    /// The merge between two corners, each a row and a position from 0. `None` if its first column is empty.
+    pub fn merge(&self, start: (u32, u32), end: (u32, u32)) -> Option<Merge> {
+        let first = self.columns.binary_search_by_key(&(start.1 as usize), |(position, _)| *position).ok()?;
+        let columns = first..self.columns.partition_point(|(position, _)| *position <= end.1 as usize);
+        let places = start.0.checked_add(1)?..=end.0.checked_add(1)?;
+        (!columns.is_empty()).then_some(Merge { places, columns })
     }
 
     pub fn finish(mut self) -> RawTable {

@@ -1,7 +1,10 @@
 //! Finds the row that names the columns, below any titles.
 
 use super::grid::TOP_ROWS;
-use super::margins;
+use super::likeness::{self, Likeness, is_year};
+use super::merged::{self, Merge};
+use super::{footer, margins};
+use crate::TableError;
 use crate::error::excerpt;
 use crate::infer::{RawTable, is_date, is_number};
 
@@ -11,12 +14,12 @@ struct Row<'a> {
     /// Whether its first filled cell is in the first column.
     starts_left: bool,
     has_gap_below: bool,
+    is_like_those_below: bool,
 }
 
 impl Row<'_> {
     /// Years and dates head the columns of many reports, so only other numbers count.
     fn amount(&self) -> Option<&str> {
-        let is_year = |text: &str| matches!(text.parse(), Ok(1900..=2100));
         self.cells.iter().copied().find(|text| is_number(text) && !is_year(text))
     }
 
@@ -26,11 +29,13 @@ impl Row<'_> {
 }
 
 /// Moves the header into the columns' names and drops the rows that are not data.
-pub(super) fn take(table: &mut RawTable) {
+pub(super) fn take(table: &mut RawTable, merges: &[Merge]) -> Result<(), TableError> {
     let rows = top_rows(table);
-    let Some(header) = (0..rows.len()).find(|&index| !is_title(&rows[index], &rows[index + 1..])) else {
-        return;
+    let Some(found) = (0..rows.len()).find(|&index| !is_title(&rows[index], &rows[index + 1..])) else {
+        return Ok(());
     };
+    let tiers = merged::header_rows(table, merges, found);
+    let (header, last) = (*tiers.start(), *tiers.end());
     let (word, place) = (table.places.word, table.places.numbers[header]);
     let mut notes = Vec::new();
     if header > 0 {
@@ -40,8 +45,9 @@ pub(super) fn take(table: &mut RawTable) {
         ));
     }
     let amount = rows[header].amount().map(excerpt);
-    let is_missing =
+    let is_all_values =
         amount.is_some() && rows[header].cells.iter().all(|text| is_number(text) || is_date(text));
+    let is_missing = header == last && (is_all_values || rows[header].is_like_those_below);
     if is_missing {
         notes = vec!["The table has no row of column names, so its columns are numbered.".to_owned()];
     } else if let Some(amount) = amount {
@@ -52,23 +58,24 @@ pub(super) fn take(table: &mut RawTable) {
 
     table.notes.extend(notes);
     if !is_missing {
-        table.columns.iter_mut().for_each(|column| column.name = column.cells.get(header).to_owned());
-        table.remove_first(header + 1);
+        let names = merged::names(table, merges, tiers);
+        table.columns.iter_mut().zip(names).for_each(|(column, name)| column.name = name);
+        table.remove_first(last + 1);
         margins::take_units(table);
     }
+    footer::drop(table);
     margins::drop_total(table);
+    merged::fill_down(table, merges)?;
     table.columns.retain(|column| !column.name.is_empty() || !column.cells.joined().is_empty());
+    Ok(())
 }
 
 fn top_rows(table: &RawTable) -> Vec<Row<'_>> {
     let places = &table.places.numbers;
+    let all: Vec<Vec<&str>> = (0..places.len().min(TOP_ROWS * 2)).map(|index| table.row(index)).collect();
     let row = |index: usize| Row {
-        cells: table
-            .columns
-            .iter()
-            .map(|column| column.cells.get(index))
-            .filter(|text| !text.is_empty())
-            .collect(),
+        cells: all[index].iter().copied().filter(|text| !text.is_empty()).collect(),
+        is_like_those_below: likeness::of(&all[index], &all[index + 1..]) == Likeness::Record,
         starts_left: table.columns.first().is_some_and(|column| !column.cells.get(index).is_empty()),
         has_gap_below: places.get(index + 1).is_some_and(|&next| next > places[index] + 1),
     };
@@ -82,7 +89,10 @@ fn is_title(row: &Row, below: &[Row]) -> bool {
     let is_wide = |other: &Row| other.cells.len() > width && other.cells.len() * 2 > widest;
     let Some(index) = below.iter().position(is_wide) else { return false };
     let (header, data) = (&below[index], &below[index + 1..]);
-    if header.amount().is_some() {
+    // A line such as `From,2026-03-01` may pass for a record, but it has the header below it.
+    let has_no_header =
+        header.is_like_those_below && !data.iter().any(|other| other.cells.len() > header.cells.len());
+    if header.amount().is_some() || has_no_header {
         return false;
     }
     // One overlong row among narrow ones is a ragged row, not a header.

@@ -33,7 +33,7 @@ pub(super) fn read(text: &str) -> Result<RawTable, TableError> {
     }
     let mut table = rows.grid.finish();
     if rows.shape == Some(Shape::List) && rows.named == 0 {
-        header::take(&mut table);
+        header::take(&mut table, &[])?;
     }
     table.usual_decimal = Some(Decimal::Point);
     Ok(table)

@@ -1,5 +1,6 @@
 //! Takes out the rows that are about the data: units below the header, and a total at the end.
 
+use super::measures::{is_measure, unbracketed};
 use crate::Decimal;
 use crate::cells::{Cells, fold};
 use crate::infer::number::Number;
@@ -7,7 +8,6 @@ use crate::infer::{RawColumn, RawTable, is_gap, is_number};
 
 const TOTAL_WORDS: &[&str] =
     &["total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal", "合計", "合计"];
-const MAX_UNIT_LETTERS: usize = 8;
 
 /// Moves a row such as `,kg,$` into the names of its columns.
 pub(super) fn take_units(table: &mut RawTable) {
@@ -16,16 +16,16 @@ pub(super) fn take_units(table: &mut RawTable) {
     }
     let fits = |column: &RawColumn| {
         let Some(text) = unit(column) else { return true };
-        let is_unit = text.chars().count() <= MAX_UNIT_LETTERS
-            && !text.contains(|letter: char| letter.is_ascii_digit());
-        is_unit && (1..=2).all(|row| is_number(column.cells.get(row)))
+        is_measure(text, true) && (1..=2).all(|row| is_number(column.cells.get(row)))
     };
-    if !(table.columns.iter().all(fits) && table.columns.iter().any(|column| unit(column).is_some())) {
+    if !(table.columns.iter().all(fits)
+        && table.columns.iter().filter_map(unit).any(|text| is_measure(text, false)))
+    {
         return;
     }
     for column in &mut table.columns {
         if let Some(unit) = unit(column) {
-            column.name = format!("{} ({})", column.name, unit.trim_matches(['(', ')', '[', ']']));
+            column.name = format!("{} ({})", column.name, unbracketed(unit));
         }
     }
     let (word, place) = (table.places.word, table.places.numbers[0]);
@@ -46,8 +46,7 @@ pub(super) fn drop_total(table: &mut RawTable) {
         table.notes.push(format!(
             "The total on {word} {place} is left out, so that it is not sorted or charted as data."
         ));
-        table.places.numbers.pop();
-        table.columns.iter_mut().for_each(|column| column.cells.remove_last());
+        table.remove_last();
     }
 }
 

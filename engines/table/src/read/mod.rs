@@ -2,10 +2,14 @@
 
 mod cell_format;
 mod delimited;
+mod footer;
 mod grid;
 mod header;
 mod json;
+mod likeness;
 mod margins;
+mod measures;
+mod merged;
 mod quotes;
 mod separator;
 mod tidy;

@@ -1,5 +1,6 @@
 //! Finds the character between the cells of a text file.
 
+use super::likeness::{self, Likeness};
 use crate::infer::is_number;
 
 /// In the order that breaks ties: commas are the likeliest to be part of a value.
@@ -34,6 +35,27 @@ pub(super) fn detect(text: &str, prefer_tab: bool) -> Option<u8> {
     scored
         .max_by_key(|&(score, separator)| (prefer_tab && separator == b'\t', score))
         .map(|(_, separator)| separator)
+}
+
+/// Whether the file is one name over values such as `12 High St, York`, and if so how sure that is.
+pub(super) fn as_punctuation(text: &str, separator: u8) -> Option<Likeness> {
+    let (lines, mark) = (sample(text), char::from(separator));
+    let (name, values) = lines.split_first().filter(|_| matches!(mark, ',' | ';'))?;
+    let split: Vec<&str> = values.iter().map(|line| line.text).filter(|line| line.contains(mark)).collect();
+    let is_prose = |line: &&str| {
+        line.split(mark).skip(1).all(|part| part.starts_with(' ') && !part.trim_start().starts_with('"'))
+    };
+    if name.text.contains(mark) || !split.iter().all(is_prose) {
+        return None;
+    }
+    let rows: Vec<Vec<&str>> = split.iter().map(|line| line.split(mark).map(str::trim).collect()).collect();
+    let (first, below) = rows.split_first()?;
+    let is_set_apart = text.trim_start().lines().nth(1).is_some_and(|line| line.trim().is_empty());
+    match likeness::of(first, below) {
+        Likeness::Header => None,
+        Likeness::Unknown if is_set_apart => None,
+        found => Some(found),
+    }
 }
 
 /// Whether it splits most lines, whether the header has no other separator, and how many lines agree.

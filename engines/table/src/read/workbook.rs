@@ -23,7 +23,7 @@ pub(super) fn damaged(cause: impl Display) -> TableError {
 }
 
 pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Table, TableError> {
-    unpacked::check(bytes)?;
+    let has_merges = unpacked::check(bytes)?;
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
     let worksheets = || workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
     let visible = worksheets().filter(|sheet| sheet.visible == SheetVisible::Visible);
@@ -41,8 +41,12 @@ pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Table, TableEr
         if grid.is_empty() {
             continue;
         }
+        // Listing them takes another pass over the sheet.
+        let areas =
+            if has_merges { workbook.merge_cells_by_sheet_name(name).map_err(damaged)? } else { Vec::new() };
+        let merges: Vec<_> = areas.iter().filter_map(|area| grid.merge(area.start, area.end)).collect();
         let mut raw = grid.finish();
-        header::take(&mut raw);
+        header::take(&mut raw, &merges)?;
         if options.sheet.is_none() && sheets.len() > 1 && raw.columns.len() == 1 {
             raw.notes.push(format!(
                 "The sheet “{name}” has only one column. If the table is on another sheet, choose it."

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 
 use memchr::memmem::Finder;
 
+use super::accents::plain_cells;
 use super::query::{Term, Test};
 use super::sort::natural_key;
 use crate::cells::{Cells, fold};
@@ -22,7 +23,7 @@ pub(super) fn rows(table: &Table, terms: &[Term]) -> Vec<u32> {
         // A bit for each term that a row has met.
         let mut met = vec![0_u32; table.len()];
         for (index, (column, values)) in table.columns.iter().zip(&table.values).enumerate() {
-            let folded = LazyCell::new(|| values.cells.folded());
+            let folded = LazyCell::new(|| plain_cells(values.cells.folded()));
             for (bit, term) in
                 terms.iter().enumerate().filter(|(_, term)| term.column.is_none_or(|only| only == index))
             {

@@ -1,5 +1,6 @@
 //! Chooses and orders the rows to show.
 
+mod accents;
 mod filter;
 mod query;
 mod sort;

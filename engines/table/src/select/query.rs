@@ -4,6 +4,7 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::accents::plain;
 use crate::Column;
 use crate::cells::fold;
 
@@ -29,13 +30,20 @@ pub(super) struct Term {
     /// `None` for a word that may occur in any column.
     pub column: Option<usize>,
     pub test: Test,
-    /// Case-folded.
+    /// Case-folded, without accents.
     pub operand: String,
 }
 
 pub(super) fn parse(filter: &str, columns: &[Column]) -> Vec<Term> {
     let names: Vec<String> = columns.iter().map(|column| fold(&column.name)).collect();
-    let column = |name: &str| names.iter().position(|known| known == name);
+    let plain_names: Vec<String> = names.iter().map(|name| plain(name)).collect();
+    let column = |name: &str| {
+        let exact = names.iter().position(|known| known == name);
+        exact.or_else(|| {
+            let name = plain(name);
+            plain_names.iter().position(|known| *known == name)
+        })
+    };
     let mut words = words(&fold(&filter.nfc().collect::<String>())).into_iter().peekable();
     let mut terms = Vec::new();
     while let Some(mut word) = words.next() {
@@ -59,6 +67,7 @@ pub(super) fn parse(filter: &str, columns: &[Column]) -> Vec<Term> {
         if term.column.is_some() && term.operand.is_empty() && !word.is_quoted {
             term.operand = words.next().map(|next| next.text).unwrap_or_default();
         }
+        term.operand = plain(&term.operand);
         // A test that is still being typed hides nothing; `column=""` asks for empty cells.
         let asks_for_empty = word.is_quoted && matches!(term.test, Test::Is([Equal]) | Test::IsNot);
         if !term.operand.is_empty() || asks_for_empty {

@@ -115,3 +115,29 @@ fn the_century_of_short_years_is_stated() {
         ["Column “d” has two-digit years such as “13/02/49” (line 2), taken to be from 1950 to 2049."]
     );
 }
+
+#[test]
+fn a_number_column_knows_its_unit() {
+    let table = csv("a;b;c;d;e\nN/A;5%;1;$1;2 €\n$1,000.00;7%;2;€2;0");
+    assert_eq!([0, 1, 2, 3, 4, 5].map(|column| table.unit(column)), ["$", "%", "", "", "€", ""]);
+}
+
+#[test]
+fn months_with_full_years_are_dates_and_other_partial_dates_are_named() {
+    let table = column("m", &["Jan 2026", "February-2026", "2026 Mar"]);
+    assert_eq!(lines(&table), ["m@", "2026-01-01", "2026-02-01", "2026-03-01"]);
+    assert_eq!(table.notes(), ["Column “m” has months, which are shown as their first days."]);
+    for [first, second] in
+        [["Jan-26", "Feb-26"], ["26-Jan", "1 April"], ["Jan '26", "Feb '99"], ["01/2026", "02/2026"]]
+    {
+        let table = column("m", &[first, second]);
+        assert_eq!(lines(&table), ["m", first, second]);
+        assert_eq!(
+            table.notes(),
+            [format!(
+                "Column “m” is shown as text because “{first}” (line 2) lacks a day or a year. \
+                 To sort and chart it by date, write whole dates or months, such as 26 Jan 2026 or Jan 2026."
+            )]
+        );
+    }
+}

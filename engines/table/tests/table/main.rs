@@ -7,6 +7,8 @@ mod delimited;
 mod export;
 mod json;
 mod limits;
+mod margins;
+mod merged;
 mod properties;
 mod select;
 mod support;

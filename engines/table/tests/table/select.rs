@@ -63,3 +63,20 @@ fn sorting_is_natural_and_stable_with_empty_cells_last_both_ways() {
     assert_eq!(both_ways(3), [[2, 0, 1, 4, 3], [4, 1, 0, 2, 3]]);
     assert_eq!(both_ways(9), [[0, 1, 2, 3, 4], [0, 1, 2, 3, 4]]);
 }
+
+#[test]
+fn filters_ignore_accents() {
+    let table = csv("Prénom,town\nÉmile,Łódź\nEmile,Gießen\nNguyễn,Tromsø");
+    let cases: &[(&str, &[u32])] = &[
+        ("emile", &[0, 1]),
+        ("prenom=émile", &[0, 1]),
+        ("town:lodz", &[0]),
+        ("giessen", &[1]),
+        ("nguyen tromso", &[2]),
+        ("\u{301}", &[0, 1, 2]),
+    ];
+    for (filter, rows) in cases {
+        let selection = Selection { filter: filter.to_string(), ..Default::default() };
+        assert_eq!(table.select(&selection), *rows, "{filter}");
+    }
+}
