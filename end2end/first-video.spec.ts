@@ -154,7 +154,8 @@ test("a brief becomes a checked, playable video that survives kill -9", async ({
     for (const proofOfRecording of ['"type":"activity_progress"', "\0asm", "<!DOCTYPE html>"]) {
       expect(traffic.includes(proofOfRecording), proofOfRecording).toBe(true);
     }
-    const hidden = [...tools, "mcp__", "raw-output", "Exit code", "/library/templates/launch-teaser work", request.model, model.key];
+    // One name is also the start of "presentation", so it is looked for as JSON would give it.
+    const hidden = [...tools.map((name) => (name === "present" ? `"${name}"` : name)), "mcp__", "raw-output", "Exit code", "/library/templates/launch-teaser work", request.model, model.key];
     expect(hidden.filter((text) => traffic.includes(text))).toEqual([]);
   });
 });

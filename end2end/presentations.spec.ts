@@ -11,7 +11,7 @@ import type { Frame, Locator, Page } from "@playwright/test";
 import { present, projectApi, put, turn } from "./support/agent.ts";
 import { inspect } from "./support/inspect.ts";
 import { browserPath, type Reply } from "./support/processes.ts";
-import { expect, LOGO, test } from "./support/test.ts";
+import { expect, LOGO, sessionOf, test } from "./support/test.ts";
 
 const DASHBOARD = readFileSync(join(import.meta.dirname, "support/dashboard.html"), "utf8");
 const MONTHS = ["2026-01-01", "2026-02-01", "2026-03-01", "2026-04-01", "2026-05-01", "2026-06-01"];
@@ -90,9 +90,13 @@ test("every kind is shown", async ({ chat: page, model, server }) => {
   await result(page, "Logo").getByRole("button", { name: "Remove" }).click();
   await page.getByRole("button", { name: "Confirm" }).click();
   await expect(result(page, "Logo")).toBeHidden();
-  await model.reply({ text: "Shorter it is." });
   await result(page, "Script").getByRole("button", { name: "Revise" }).click();
   await page.getByLabel("What should change?").fill("Make it shorter.");
+  await put(page, "work/report.html", "<h1>Revised</h1>");
+  await model.reply(present("text.markdown", "Script", { text: "Revised." }, [{ label: "Revise", asks: "What should change?" }]), present("report", "Report", { path: "work/report.html" }), { text: "Both revised." }, { text: "Shorter it is." });
+  await page.request.post("/api/query", { data: { session_id: sessionOf(page), message: "Revise.", message_id: "meanwhile" } });
+  await expect(page.getByText("Both revised.")).toBeAttached();
+  await expect(result(page, "Report").frameLocator("iframe").locator("h1")).toHaveText("Revised");
   await page.keyboard.press("Enter");
   await expect(page.getByText("Shorter it is.")).toBeVisible();
 
@@ -110,7 +114,8 @@ test("an approval and a form are answered in the conversation, after a restart",
     { id: "look", label: "Look", type: "choice", options: ["Calm", "Loud"], hint: "You can change it later." },
     { id: "music", label: "With music", type: "boolean" },
   ];
-  await turn(page, model, present("approval.request", "Buy the track", { text: "It costs **$40**.", consequence: "Your card is charged." }), present("form.request", "Brief", { fields }));
+  const brief = (text: string) => ({ tool: "present", input: { kind: "form.request", title: "Brief", key: "brief", payload: { text, fields } } });
+  await turn(page, model, present("approval.request", "Buy the track", { text: "It costs **$40**.", consequence: "Your card is charged." }), brief("A few questions."));
   const address = page.url();
   await page.goto("about:blank");
   await server.kill();
@@ -121,7 +126,7 @@ test("an approval and a form are answered in the conversation, after a restart",
   await expect(card("Brief").getByRole("button", { name: "Send" })).toBeInViewport();
   await inspect(page, "requests");
 
-  await model.reply({ text: "Bought." }, { text: "Noted." });
+  await model.reply({ text: "Bought." });
   await card("Buy the track").getByLabel("Comment").fill("Only this once.");
   await card("Buy the track").getByRole("button", { name: "Approve" }).click();
   await page.getByRole("dialog").filter({ hasText: "Your card is charged." }).getByRole("button", { name: "Confirm" }).dblclick();
@@ -129,9 +134,12 @@ test("an approval and a form are answered in the conversation, after a restart",
   await expect(card("Buy the track")).toContainText("Approved");
   await card("Brief").getByLabel("Seconds").fill("7.5");
   await card("Brief").getByLabel("Look").selectOption("Calm");
+  await turn(page, model, brief("One more thing."));
+  await expect(card("Brief")).toContainText("One more thing.");
+  await model.reply({ text: "Noted." });
   await card("Brief").getByRole("button", { name: "Send" }).click();
   await expect(page.getByText("Noted.")).toBeVisible();
-  await expect(page.locator(".bubble")).toHaveText(["Go on.", "I approve “Buy the track”\nComment: Only this once.", "My answers to “Brief”\nProduct: LumaDesk\nSeconds: 7.5\nLook: Calm\nWith music: No"]);
+  await expect(page.locator(".bubble")).toHaveText(["Go on.", "I approve “Buy the track”\nComment: Only this once.", "Go on.", "My answers to “Brief”\nProduct: LumaDesk\nSeconds: 7.5\nLook: Calm\nWith music: No"]);
   await inspect(page, "requests-answered");
 });
 
@@ -140,7 +148,7 @@ test("a long table scrolls, sorts, filters, exports and follows its file", async
   await turn(page, model, present("data.table", "Views", { file: "uploads/views.csv" }));
   await page.getByRole("log").getByRole("link", { name: "Views" }).click();
   const [table, cells] = [result(page, "Views"), result(page, "Views").getByRole("cell")];
-  await expect(table.getByRole("status")).toHaveText("100,000 rows");
+  await expect(table.getByText("100,000 rows")).toBeVisible();
   await table.getByRole("group").press("End");
   await expect(cells.nth(22)).toHaveText("Clip 100000");
   await expect(cells.nth(22)).toBeInViewport({ ratio: 0.9 });
@@ -155,7 +163,8 @@ test("a long table scrolls, sorts, filters, exports and follows its file", async
   await table.getByRole("link", { name: "CSV" }).click();
   expect(readFileSync(await (await download).path(), "utf8").trim().split(/\r?\n/)).toEqual(["Clip,Views", "Clip 17680,1", "Clip 1,0"]);
 
-  await put(page, "uploads/views.csv", "Clip;Views\nTeaser;1\n");
+  await table.getByLabel("Filter").clear();
+  await put(page, "uploads/views.csv", "Clip;Plays\nTeaser;1\n");
   await expect(cells).toHaveText(["Teaser", "1"]);
 });
 

@@ -57,6 +57,7 @@ test("a scaffolded product works, and a project stays pinned until it is upgrade
   await model.reply({ tool: "write_file", input: { path: "outputs/soup.md", content: "Leeks." } }, { text: "Soup is saved." });
   await send(page, "A soup, please.");
   await expect(page.getByText("Soup is saved.")).toBeVisible();
+  await page.getByRole("link", { name: "Files" }).click();
   await page.getByRole("link", { name: "outputs" }).click();
   await expect(page.getByRole("link", { name: "soup.md", exact: true })).toBeVisible();
 

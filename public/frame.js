@@ -45,6 +45,9 @@ export async function show(host, signal) {
 
   /** @param {MessageEvent} event */
   const receive = async ({ source, data }) => {
+    if (source === frame.contentWindow && typeof data?.fault === "string" && host.firstChild === frame) {
+      host.prepend(element("p", { className: "problem", role: "alert", textContent: `This page has an error: ${data.fault.slice(0, 200)}` }));
+    }
     if (source === frame.contentWindow && typeof data?.id === "number") frame.contentWindow?.postMessage({ id: data.id, ...(await answer(data.call)) }, "*");
   };
   addEventListener("message", receive, { signal: ended.signal });

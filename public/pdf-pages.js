@@ -11,7 +11,8 @@ export async function show(host, signal) {
   try {
     const { getDocument, GlobalWorkerOptions } = await import(beside("pdf.js"));
     GlobalWorkerOptions.workerSrc = beside("pdf-worker.js");
-    const loading = getDocument({ url: host.dataset.url, disableAutoFetch: true, disableStream: true, verbosity: 0 });
+    const extras = { cMapUrl: beside("./"), standardFontDataUrl: beside("./"), wasmUrl: beside("./") };
+    const loading = getDocument({ url: host.dataset.url, ...extras, disableAutoFetch: true, disableStream: true, verbosity: 0 });
     signal.addEventListener("abort", () => loading.destroy());
     const file = await loading.promise;
     const { width, height } = (await file.getPage(1)).getViewport({ scale: 1 });

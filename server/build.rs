@@ -22,6 +22,8 @@ const LIBRARIES: [(&str, &str); 5] = [
     ("xterm.css", "@xterm/xterm/css/xterm.css"),
     ("xterm-fit.js", "@xterm/addon-fit/lib/addon-fit.mjs"),
 ];
+const PDF_EXTRAS: [&str; 5] =
+    ["FoxitDingbats.pfb", "FoxitSymbol.pfb", "jbig2.wasm", "openjpeg.wasm", "qcms_bg.wasm"];
 /// What the WASM is built from.
 const FRONTEND_SOURCES: [&str; 5] = ["app/src", "engines/chart", "frontend", "products", "Cargo.lock"];
 
@@ -36,6 +38,15 @@ fn main() -> Result<()> {
     let packages = npm_fetch::install(&root.join("server/web"))?;
     for (name, path) in LIBRARIES {
         files.push((name.to_owned(), fs::read(packages.join(path))?));
+    }
+    // What a PDF may count on its reader to have: East Asian encodings, symbols, and the decoders for scans.
+    let extras =
+        ["cmaps", "standard_fonts", "wasm"].map(|folder| files_in(&packages.join("pdfjs-dist").join(folder)));
+    for path in extras.into_iter().collect::<Result<Vec<_>>>()?.concat() {
+        let name = file_name(&path);
+        if name.ends_with(".bcmap") || PDF_EXTRAS.contains(&&*name) {
+            files.push((name, fs::read(path)?));
+        }
     }
     let fonts = packages.join("@fontsource-variable/inter/files");
     let narrower = root.join("server/narrow-font.ts");
@@ -166,28 +177,32 @@ const WASM_FEATURES: [&str; 6] = [
     "--enable-sign-ext",
 ];
 
-/// Writes `site.rs`: each file in three encodings, and a hash of them all for their address.
+/// Writes `site.rs`: each file in three encodings, and a hash of them all for their address. Each encoding is one
+/// block, so that those which no browser asks for never come into memory.
 fn embed(files: &[(String, Vec<u8>)], out: &Path) -> Result<()> {
-    let (mut hash, mut table) = (Sha256::new(), String::new());
+    let (mut hash, mut table, mut blocks) = (Sha256::new(), String::new(), [const { Vec::new() }; 3]);
     for (name, bytes) in files {
         hash.update(bytes);
         let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
         let mut brotli = brotli::CompressorWriter::new(Vec::new(), 1 << 16, 10, 22);
         gzip.write_all(bytes)?;
         brotli.write_all(bytes)?;
-        write!(table, "Asset {{ name: {name:?},")?;
-        for (field, encoded) in
-            [("plain", bytes.clone()), ("gzip", gzip.finish()?), ("brotli", brotli.into_inner())]
-        {
-            let path = out.join(format!("{name}.{field}"));
-            fs::write(&path, encoded)?;
-            write!(table, " {field}: include_bytes!({path:?}),")?;
+        write!(table, "Asset {{ name: {name:?}, places: [")?;
+        for (block, encoded) in blocks.iter_mut().zip([bytes, &gzip.finish()?, &brotli.into_inner()]) {
+            write!(table, "{:?},", block.len()..block.len() + encoded.len())?;
+            block.extend_from_slice(encoded);
         }
-        table.push_str(" },\n");
+        table.push_str("] },\n");
+    }
+    let mut included = String::new();
+    for (name, block) in ["plain", "gzip", "brotli"].into_iter().zip(blocks) {
+        let path = out.join(format!("site.{name}"));
+        fs::write(&path, block)?;
+        write!(included, "include_bytes!({path:?}),")?;
     }
     let version = hex::encode(&hash.finalize()[..6]);
-    Ok(fs::write(
-        out.join("site.rs"),
-        format!("const VERSION: &str = {version:?};\nstatic ASSETS: &[Asset] = &[\n{table}];"),
-    )?)
+    let code = format!(
+        "const VERSION: &str = {version:?};\nstatic BLOCKS: [&[u8]; 3] = [{included}];\nstatic ASSETS: &[Asset] = &[\n{table}];"
+    );
+    Ok(fs::write(out.join("site.rs"), code)?)
 }

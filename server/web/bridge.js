@@ -27,10 +27,16 @@
     else waiting?.resolve(data.result);
   });
 
+  /** @param {unknown} fault */
+  const tell = (fault) => parent.postMessage({ fault: fault instanceof Error ? fault.message : String(fault) }, "*");
+  addEventListener("error", ({ message }) => tell(message));
+  addEventListener("unhandledrejection", ({ reason }) => tell(reason));
+
   /** @param {string} path */
   const escaped = (path) => path.split("/").map(encodeURIComponent).join("/");
   const report = {
-    query: (/** @type {string} */ sql, /** @type {unknown[]} */ params = []) => call("query", { sql, params }),
+    query: (/** @type {string} */ sql, /** @type {unknown[]} */ params = []) =>
+      Array.isArray(params) ? call("query", { sql, params }) : Promise.reject(new Error("Give the values of the ? marks as an array.")),
     get: (/** @type {string} */ path) => call("text", { path }).then((text) => (/\.json$/i.test(path) ? JSON.parse(String(text)) : text)),
     fileUrl: (/** @type {string} */ path) => `${base}files/${escaped(path)}`,
     /** @param {(change: {what: string}) => void} listener */

@@ -49,7 +49,8 @@ fn routes(project: &Project) -> Vec<(Method, String, Value)> {
         (Method::GET, project.url("files"), json!(null)),
         (Method::GET, project.url("zip"), json!(null)),
         (Method::POST, project.url("move"), json!({"from": "uploads/a.txt", "to": "work/b"})),
-        (Method::POST, project.url("restore"), json!({"path": "uploads/a.txt", "receipt": "0"})),
+        (Method::POST, project.url("trash/0/restore"), json!(null)),
+        (Method::GET, project.url("trash"), json!(null)),
         (Method::GET, project.url("table?file=uploads/a.txt"), json!(null)),
         (Method::GET, project.url("table/csv?file=uploads/a.txt"), json!(null)),
         (Method::GET, project.url("ui"), json!(null)),
@@ -81,7 +82,7 @@ async fn another_users_project_does_not_exist_and_is_left_untouched() {
     }
     let functions = "load_workspace rename_project set_project_archived list_files preview_text delete_file list_presentations \
                      send_message stop_turn amend_message retry_turn rewind choose_provider load_turns make_from_template \
-                     upgrade_project list_secrets set_secret choose_mode answer_question find_files move_file restore_file \
+                     upgrade_project list_secrets set_secret choose_mode answer_question find_files move_file restore_file list_deleted \
                      load_rows load_chart load_presentation load_dashboard load_dashboard_settings change_dashboard";
     for name in functions.split_whitespace() {
         let reply = other.post(&format!("/api/ui/{name}"), aimed_at(&project)).await;

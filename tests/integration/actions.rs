@@ -39,7 +39,15 @@ async fn twenty_copies_of_an_action_take_effect_once_and_a_stale_revision_is_a_c
     project.ending().await;
     assert_eq!(messages(&project).await, ["I approve “Tides”\nComment: At dawn."]);
     assert_eq!(project.events_of("presentation_updated").await.len(), 1);
-    assert!(project.history().contains("At dawn."));
+    let context = format!(
+        "[approve on the approval.request {}, revision 1, which begins",
+        approval["id"].as_str().unwrap()
+    );
+    assert!(
+        project.history().contains("At dawn.") && project.history().contains(&context),
+        "{}",
+        project.history()
+    );
     assert_eq!(project.owner.post(ACTIONS, request(&approval, "reject", json!({}), "two")).await.status, 409);
     assert!(
         project

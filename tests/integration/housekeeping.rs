@@ -45,17 +45,20 @@ async fn a_move_and_a_restore_never_replace_anything() {
     let deleted = project.owner.delete(&project.url("files/outputs/2027/tides")).await;
     assert_eq!(paths(&project, "q=.txt").await, [""; 0]);
     project.write("outputs/2027/tides/new.txt", "").await.ok();
+    let trash = async || project.owner.get(&project.url("trash")).await.ok();
+    assert_eq!(
+        trash().await,
+        json!([{"path": "outputs/2027/tides", "receipt": deleted.header("trash-receipt")}])
+    );
     let restore = async |receipt: &str| {
-        project
-            .owner
-            .post(&project.url("restore"), json!({"path": "outputs/2027/tides", "receipt": receipt}))
-            .await
+        project.owner.post(&project.url(&format!("trash/{receipt}/restore")), json!({})).await
     };
-    assert_eq!(restore("0/../..").await.status, 404);
+    assert_eq!(restore("0%2F..%2F..").await.status, 404);
     assert_eq!(
         restore(deleted.header("trash-receipt")).await.ok(),
         json!({"path": "outputs/2027/tides (2)"})
     );
+    assert_eq!(trash().await, json!([]));
     assert_eq!(project.read("outputs/2027/tides%20(2)/may.txt").await.text(), "work/Tides/may.txt");
 }
 

@@ -24,10 +24,14 @@ pub async fn load_dashboard_settings(id: ProjectId) -> Result<DashboardSettings,
 }
 
 #[server(prefix = "/api/ui", endpoint = "change_dashboard", input = Json)]
-pub async fn change_dashboard(id: ProjectId, revision: u32, denied: Vec<String>) -> Result<(), AppError> {
+pub async fn change_dashboard(
+    id: ProjectId,
+    revision: Option<u32>,
+    denied: Vec<String>,
+) -> Result<(), AppError> {
     as_actor(|platform, actor| async move {
         let project = platform.projects.open(&actor, &id).await?;
-        platform.dashboards.change(&project, Some(Some(revision)), Some(denied)).await
+        platform.dashboards.change(&project, Some(revision), Some(denied)).await
     })
     .await
 }

@@ -2,6 +2,7 @@
 
 use leptos::{prelude::*, server_fn::codec::Json};
 
+use super::Deleted;
 #[cfg(feature = "ssr")]
 use crate::request::as_actor;
 use crate::{AppError, ProjectId, projects::FileEntry};
@@ -48,10 +49,18 @@ pub async fn delete_file(id: ProjectId, path: String) -> Result<String, AppError
 }
 
 #[server(prefix = "/api/ui", endpoint = "restore_file", input = Json)]
-pub async fn restore_file(id: ProjectId, path: String, receipt: String) -> Result<String, AppError> {
+pub async fn restore_file(id: ProjectId, receipt: String) -> Result<String, AppError> {
     as_actor(|platform, actor| async move {
         let project = platform.projects.open(&actor, &id).await?;
-        platform.files.restore(&project, path.parse()?, &receipt).await
+        platform.files.restore(&project, &receipt).await
+    })
+    .await
+}
+
+#[server(prefix = "/api/ui", endpoint = "list_deleted", input = Json)]
+pub async fn list_deleted(id: ProjectId) -> Result<Vec<Deleted>, AppError> {
+    as_actor(|platform, actor| async move {
+        platform.files.deleted(&platform.projects.open(&actor, &id).await?).await
     })
     .await
 }

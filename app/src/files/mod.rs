@@ -10,3 +10,9 @@ mod service;
 pub use {archive::zip, service::Files};
 
 pub const MAX_FOUND: usize = 200;
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Deleted {
+    pub path: String,
+    pub receipt: String,
+}

@@ -4,20 +4,23 @@ use std::{fs, path::PathBuf, sync::Arc, time::Duration};
 
 use agentworks_sandbox::{Folder, ProjectPath};
 
-use super::MAX_FOUND;
+use super::{Deleted, MAX_FOUND};
 use crate::{
-    AppError, Result, Store,
+    AppError, Result, Store, blocking,
     ids::random_id,
     projects::{FileEntry, Project, Writer},
     sessions::{Event, EventLog},
 };
 
 const KEPT_IN_TRASH: Duration = Duration::from_secs(86_400);
+/// In a bin: what was deleted, and a file with the path that it had.
+const CONTENT: &str = "content";
+const LABEL: &str = "path";
 const MAX_SEARCHED: usize = 200_000;
 
 pub struct Files {
     log: Arc<EventLog>,
-    /// Has a folder for each deletion, named for its project and its receipt.
+    /// Has a bin for each deletion, named for its project and its receipt.
     trash: PathBuf,
 }
 
@@ -79,18 +82,40 @@ impl Files {
         let bin = self.bin(project, &receipt)?;
         let discard = move |folder: &Folder| {
             fs::create_dir(&bin)?;
-            Ok(folder.move_to(&path, &Folder::open(&bin)?, [path.clone()])?)
+            fs::write(bin.join(LABEL), path.as_str())?;
+            Ok(folder.move_to(&path, &Folder::open(&bin)?, [CONTENT.parse()?])?)
         };
         project.in_folder(discard).await?;
         self.announce(project).await.map(|()| receipt)
     }
 
+    /// The latest first.
+    pub async fn deleted(&self, project: &Project) -> Result<Vec<Deleted>> {
+        let (trash, prefix) = (self.trash.clone(), format!("{}-", project.info.id));
+        blocking(move || {
+            let read = |bin: fs::DirEntry| {
+                let receipt = bin.file_name().to_str()?.strip_prefix(&prefix)?.to_owned();
+                fs::symlink_metadata(bin.path().join(CONTENT)).ok()?;
+                Some((
+                    bin.metadata().ok()?.modified().ok()?,
+                    Deleted { path: fs::read_to_string(bin.path().join(LABEL)).ok()?, receipt },
+                ))
+            };
+            let mut all: Vec<_> = fs::read_dir(trash)?.flatten().filter_map(read).collect();
+            all.sort_by_key(|(time, _)| std::cmp::Reverse(*time));
+            Ok(all.into_iter().map(|(_, deleted)| deleted).collect())
+        })
+        .await
+    }
+
     /// Returns where it is now, which is under another name if its own has been taken since.
-    pub async fn restore(&self, project: &Project, path: ProjectPath, receipt: &str) -> Result<String> {
-        let (path, bin) = (project.changeable(Writer::User, &path)?, self.bin(project, receipt)?);
+    pub async fn restore(&self, project: &Project, receipt: &str) -> Result<String> {
+        let (bin, gone) = (self.bin(project, receipt)?, || AppError::not_found("deleted file"));
+        let path = tokio::fs::read_to_string(bin.join(LABEL)).await.map_err(|_| gone())?;
+        let path = project.changeable(Writer::User, &path.parse()?)?;
         let restore = move |folder: &Folder| {
-            let bin = Folder::open(&bin).map_err(|_| AppError::not_found("deleted file"))?;
-            Ok(bin.move_to(&path, folder, path.numbered())?.to_string())
+            let restored = Folder::open(&bin)?.move_to(&CONTENT.parse()?, folder, path.numbered())?;
+            Ok(fs::remove_dir_all(bin).map(|()| restored.to_string())?)
         };
         let path = project.in_folder(restore).await?;
         self.announce(project).await.map(|()| path)

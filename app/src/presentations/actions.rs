@@ -26,9 +26,10 @@ use crate::{
 };
 
 const MAX_KEY_BYTES: usize = 200;
+const CONTEXT_CHARS: usize = 200;
 const RECEIPTS: &str = "CREATE TABLE IF NOT EXISTS ui_actions (
     idempotency_key TEXT PRIMARY KEY, request_sha256 TEXT NOT NULL, presentation_id TEXT NOT NULL, action_id TEXT NOT NULL,
-    revision INTEGER NOT NULL, status TEXT NOT NULL, unsent_message TEXT, created_at TEXT NOT NULL)";
+    revision INTEGER NOT NULL, status TEXT NOT NULL, unsent_message TEXT, context TEXT NOT NULL, created_at TEXT NOT NULL)";
 
 /// The presentation as the action left it.
 #[derive(Debug, Serialize)]
@@ -130,14 +131,17 @@ impl Actions {
         let unsent = blocking(move || {
             let connection = open_trusted(&file)?;
             connection.execute_batch(RECEIPTS)?;
-            let mut statement = connection.prepare("SELECT idempotency_key, unsent_message FROM ui_actions WHERE unsent_message IS NOT NULL ORDER BY rowid")?;
+            let mut statement = connection.prepare("SELECT idempotency_key, unsent_message, context FROM ui_actions WHERE unsent_message IS NOT NULL ORDER BY rowid")?;
             Ok(statement
-                .query_map([], |row| <(String, String)>::try_from(row))?
+                .query_map([], |row| <(String, String, String)>::try_from(row))?
                 .collect::<Result<Vec<_>, _>>()?)
         });
-        for (key, text) in unsent.await? {
-            let message =
-                Message { message_id: format!("action-{}", Sha256::of(&key)), text, attachments: Vec::new() };
+        for (key, text, context) in unsent.await? {
+            let message = Message {
+                message_id: format!("action-{}", Sha256::of(&key)),
+                context,
+                ..Message::of_text(text)
+            };
             self.sessions.send(&project.actor, &project.info.session_id, message).await?;
             let (file, sent) = (
                 project.database(),
@@ -189,6 +193,15 @@ fn apply(
     if let Some(warning) = action.confirm.as_ref().filter(|_| !confirmed) {
         return Err(ErrorCode::Unconfirmed.because(warning));
     }
+    let asked = one.payload["text"]
+        .as_str()
+        .map(|text| format!(", which begins {:?}", text.chars().take(CONTEXT_CHARS).collect::<String>()));
+    let context = format!(
+        "[{action_id} on the {} {}, revision {expected_revision}{}]",
+        one.kind,
+        one.id,
+        asked.unwrap_or_default()
+    );
     let event = match change {
         Change::Nothing => None,
         Change::Answer(status, answer) => {
@@ -204,8 +217,9 @@ fn apply(
             Some(Event::PresentationRemoved(presented(&one, true)))
         }
     };
-    let receipt = params![key, fingerprint, one.id, action_id, one.revision, one.status, message, now()];
-    connection.execute("INSERT INTO ui_actions VALUES (?, ?, ?, ?, ?, ?, ?, ?)", receipt)?;
+    let receipt =
+        params![key, fingerprint, one.id, action_id, one.revision, one.status, message, context, now()];
+    connection.execute("INSERT INTO ui_actions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", receipt)?;
     Ok((Receipt { presentation_id, revision: one.revision, status: one.status }, event))
 }
 

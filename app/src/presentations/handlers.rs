@@ -98,6 +98,7 @@ impl FormField {
                 self.options.iter().any(|option| text == Some(option)),
                 format!("one of: {}", self.options.join(", ")),
             ),
+            FieldKind::Boolean if self.required => (*value == true, "ticked".into()),
             FieldKind::Boolean => (value.is_boolean(), "true or false".into()),
         };
         (!fits).then(|| format!("{} must be {wanted}.", self.label))

@@ -206,3 +206,8 @@ pub fn in_words(value: &Value) -> String {
         other => other.to_string(),
     }
 }
+
+/// Whether this kind waits for the user's answer.
+pub fn is_request(kind: &str) -> bool {
+    [APPROVAL, FORM].contains(&kind)
+}

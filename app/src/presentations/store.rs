@@ -94,8 +94,7 @@ impl PresentationStore {
             schema_version: kind.version,
             title: words::one_line(&new.title, "title", MAX_TITLE_CHARS)?,
             revision: 1,
-            status: if [payloads::APPROVAL, payloads::FORM].contains(&kind.name) { WAITING } else { READY }
-                .into(),
+            status: if payloads::is_request(kind.name) { WAITING } else { READY }.into(),
             payload: new.payload,
             resources: new.resources.into_iter().map(resource).collect(),
             actions: new.actions,

@@ -102,7 +102,8 @@ impl Project {
     pub async fn preview(&self, path: &ProjectPath) -> Result<Option<String>> {
         let (bytes, size) = self.read(path, 0, PREVIEW_BYTES).await?;
         let more = if size > PREVIEW_BYTES { "\n\n… Download the file to see the rest." } else { "" };
-        Ok((!bytes.contains(&0)).then(|| format!("{}{more}", String::from_utf8_lossy(&bytes))))
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        Ok((!text.contains('\0')).then(|| format!("{text}{more}")))
     }
 
     /// The project's files as a short list for a prompt, the shallowest first.

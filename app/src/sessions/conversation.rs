@@ -228,7 +228,7 @@ impl Conversation {
 
 /// The events of a message that was typed at the terminal.
 pub(super) fn typed(text: String) -> [Event; 2] {
-    let message = Message { message_id: random_id(), text, attachments: Vec::new() };
+    let message = Message { message_id: random_id(), ..Message::of_text(text) };
     let delivered = Event::MessageDelivered { message_id: message.message_id.clone() };
     [Event::UserMessage { message, queued: false }, delivered]
 }

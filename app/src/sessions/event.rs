@@ -108,12 +108,15 @@ pub struct Message {
     pub text: String,
     /// Paths in the project.
     pub attachments: Vec<String>,
+    /// Tells the agent which presentation an action was on.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub context: String,
 }
 
 impl Message {
     /// Words that have not been sent yet.
     pub fn of_text(text: String) -> Self {
-        Self { message_id: String::new(), text, attachments: Vec::new() }
+        Self { message_id: String::new(), text, attachments: Vec::new(), context: String::new() }
     }
 }
 

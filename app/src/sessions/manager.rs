@@ -80,11 +80,8 @@ impl SessionManager {
     ) -> Result<()> {
         let project = self.open_active(actor, session).await?;
         if let Some(text) = text.clone() {
-            check_message(
-                &project,
-                &Message { message_id: message_id.clone(), text, attachments: Vec::new() },
-            )
-            .await?;
+            check_message(&project, &Message { message_id: message_id.clone(), ..Message::of_text(text) })
+                .await?;
         }
         self.command(session, |reply| Command::Amend(message_id, text, reply)).await
     }
@@ -282,7 +279,9 @@ async fn check_message(project: &Project, message: &Message) -> Result<()> {
     if message.text.trim().is_empty() && message.attachments.is_empty() {
         return Err(AppError::invalid("The message is empty."));
     }
-    if message.text.chars().count() > MAX_MESSAGE_CHARS || message.attachments.len() > MAX_ATTACHMENTS {
+    if message.text.chars().count() + message.context.chars().count() > MAX_MESSAGE_CHARS
+        || message.attachments.len() > MAX_ATTACHMENTS
+    {
         return Err(ErrorCode::TooLarge.because(format!(
             "A message may have {MAX_MESSAGE_CHARS} characters and {MAX_ATTACHMENTS} attachments. Attach long text as a file."
         )));

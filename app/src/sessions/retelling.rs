@@ -73,7 +73,7 @@ fn abridged(words: String) -> String {
 /// A message as the agent gets it.
 pub(super) fn spoken(message: &Message) -> String {
     let attached: String = message.attachments.iter().map(|path| format!("\n[Attached: {path}]")).collect();
-    format!("{}\n{attached}", message.text).trim().into()
+    format!("{}\n{attached}\n{}", message.text, message.context).trim().into()
 }
 
 /// Whether it is the user's, and its words.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Event, Failure, Message, NumberedEvent, Outcome, Presented, Progress, Question};
+use crate::presentations::payloads::is_request;
 
 /// The latest turns of a conversation.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -164,7 +165,7 @@ impl Transcript {
             Event::PresentationCreated(now) | Event::PresentationUpdated(now) if !now.by_user => {
                 match self.open(|item| matches!(item, Item::Presented(before) if before.presentation_id == now.presentation_id)) {
                     Some(Item::Presented(before)) => before.title = now.title,
-                    _ => self.push(Item::Presented(now)),
+                    _ => self.present(now),
                 }
             }
             Event::PresentationCreated(_)
@@ -206,6 +207,16 @@ impl Transcript {
         self.running
             && self.by_agent
             && !self.entries[self.settled..].iter().any(|entry| shows_work(&entry.item))
+    }
+
+    /// A request is answered where it stands, so it stands only where it was last asked.
+    fn present(&mut self, now: Presented) {
+        let is_earlier = |entry: &Entry| matches!(&entry.item, Item::Presented(before) if before.presentation_id == now.presentation_id);
+        if let Some(earlier) = self.entries.iter().position(is_earlier).filter(|_| is_request(&now.kind)) {
+            self.entries.remove(earlier);
+            self.settled -= 1;
+        }
+        self.push(Item::Presented(now));
     }
 
     fn take_up(&mut self, message: Message) {
@@ -310,7 +321,7 @@ mod tests {
     }
 
     fn message(id: &str, delivery: Delivery) -> Item {
-        Item::Message(Message { message_id: id.into(), text: "hi".into(), attachments: vec![] }, delivery)
+        Item::Message(Message { message_id: id.into(), ..Message::of_text("hi".into()) }, delivery)
     }
 
     fn activity(id: &str, state: ActivityState) -> Item {

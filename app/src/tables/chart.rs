@@ -80,6 +80,7 @@ fn chart(table: &Table, wanted: payloads::Chart) -> Result<Chart> {
         name,
         values: (0..first_rows.len()).map(|place| cells.get(&place).map(value)).collect(),
     };
+    let units: Vec<&str> = ys.iter().map(|y| y.map_or("", |y| table.unit(y))).collect();
     Ok(Chart {
         form: wanted.form,
         x: match x_column.kind {
@@ -96,7 +97,9 @@ fn chart(table: &Table, wanted: payloads::Chart) -> Result<Chart> {
             .y_label
             .clone()
             .unwrap_or_else(|| if let [only] = &ys[..] { label(only) } else { String::new() }),
-        unit: wanted.unit.clone().unwrap_or_default(),
+        unit: wanted.unit.clone().unwrap_or_else(|| {
+            if units.iter().all(|unit| *unit == units[0]) { units[0].into() } else { String::new() }
+        }),
     })
 }
 

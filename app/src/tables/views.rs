@@ -67,10 +67,11 @@ impl Tables {
             TableView { limit: view.limit.or(Some(usize::MAX)), ..view },
             |table, rows, view| {
                 let cell = |row, (index, column): (usize, &agentworks_table::Column)| {
-                    let number =
-                        table.number(row, index).filter(|_| column.kind == Kind::Number).map(Value::from);
-                    let text = Some(table.text(row, index)).filter(|text| !text.is_empty());
-                    (column.name.clone(), number.unwrap_or_else(|| text.into()))
+                    let value = match column.kind {
+                        Kind::Number => table.number(row, index).into(),
+                        _ => Some(table.text(row, index)).filter(|text| !text.is_empty()).into(),
+                    };
+                    (column.name.clone(), value)
                 };
                 Ok(window(table, rows, view)?
                     .map(|row| {

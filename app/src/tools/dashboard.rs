@@ -13,12 +13,12 @@ use crate::{AppError, Result, dashboards::Checked};
 /// `schema_version: 1`, `id`, `entry: index.html`, `surfaces: [{id, title, slot, entry?}]` (each is a tab; the slot
 /// workspace-panel is beside the chat and workspace-main takes the window) and `requested_capabilities`.
 /// Its scripts have `agentworks`, with `surface`, `capabilities`, `onChange(callback)` (never poll) and:
-/// for database.read, `await query(sql, params)`, which gives rows as objects;
-/// for workspace-files.read, `await get(path)` (text, or parsed if .json), `await table(path)` (rows of a CSV or XLSX) and `fileUrl(path)`;
+/// for database.read, `await query(sql, [values])`, which gives up to 10,000 rows as objects;
+/// for workspace-files.read, `await get(path)` (text, or parsed if .json), `await table(path, {filter, sort, descending, limit, offset, sheet})` (rows of a CSV or XLSX) and `fileUrl(path)`;
 /// for presentations.read, `await presentations()`, whose resources have a url, and `resourceUrl(resource)` for one in a row's resources_json;
-/// for presentation-actions.dispatch, `await dispatch(presentation, actionId, input)`;
+/// for presentation-actions.dispatch, `await dispatch(presentation, actionId, input)`, with an id from its actions;
 /// for agent.send-message, `await sendMessage(text)`. The last two work only after a click, and the user confirms them.
-/// Give the page a lang, a title, alt texts and labels, make it fit 390 px, and follow prefers-color-scheme.
+/// The check does not run or parse scripts. Give the page a lang, a title, alt texts and labels, make it fit 390 px, and follow prefers-color-scheme.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ValidateWorkspaceUi {}

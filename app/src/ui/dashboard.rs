@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::{
     Workspace,
-    kit::{Checks, Dialog, Form, Icon, Select, Submit, fetched, use_fetch},
+    kit::{Checks, Dialog, Form, Icon, Select, Submit, afresh, fetched, use_fetch},
 };
 use crate::dashboards::{
     DashboardSettings, DashboardSurface,
@@ -44,21 +44,28 @@ pub fn Frame(workspace: Workspace, subject: &'static str, id: String, title: Str
 #[wasm_split_helpers::wasm_split(presentations)]
 pub fn load_surface() -> fn((Workspace, StoredValue<DashboardSurface>)) -> AnyView {
     |(workspace, surface)| {
-        let (active, is_open) = (Memo::new(move |_| workspace.dashboard.get()), RwSignal::new(false));
-        // Another revision, or other permissions, is a new frame.
-        let frame = move || {
-            let DashboardSurface { id, title, .. } = active.with(|_| surface.get_value());
-            untrack(|| view! { <Frame workspace subject="surface" id title /> }.into_any())
+        let state = move || workspace.dashboard.get().map(|active| (active.revision, active.capabilities));
+        let frame = move |_| {
+            let DashboardSurface { id, title, .. } = surface.get_value();
+            view! { <Frame workspace subject="surface" id title /> }.into_any()
         };
         view! {
-            {frame}
+            {afresh(state, frame)}
             <footer class="row frame-foot">
-                <small class="grow">{move || active.get().map(|active| format!("Built by the assistant · version {}", active.revision))}</small>
-                <button class="button quiet" on:click=move |_| is_open.set(true)><Icon icon=icondata_lu::LuSettings2 /><span>"Versions and permissions"</span></button>
+                <small class="grow">{move || state().map(|(revision, _)| format!("Built by the assistant · version {revision}"))}</small>
+                <Permissions workspace label="Versions and permissions" />
             </footer>
-            {move || is_open.get().then(|| view! { <Settings workspace is_open /> })}
         }
         .into_any()
+    }
+}
+
+#[component]
+pub fn Permissions(workspace: Workspace, label: &'static str) -> impl IntoView {
+    let is_open = RwSignal::new(false);
+    view! {
+        <button class="button quiet" on:click=move |_| is_open.set(true)><Icon icon=icondata_lu::LuSettings2 /><span>{label}</span></button>
+        {move || is_open.get().then(|| view! { <Settings workspace is_open /> })}
     }
 }
 
@@ -71,22 +78,28 @@ fn Settings(workspace: Workspace, is_open: RwSignal<bool>) -> impl IntoView {
         let permissions = permissions.map(|(id, label)| (id.into(), label.into())).collect();
         let ticked = offered.iter().filter(|id| !denied.contains(id)).cloned().collect();
         let submit = Submit::new(move |fields| {
-            let (allowed, revision) =
-                (fields.ticked("permissions"), fields.text("revision").parse().unwrap_or(0));
+            let (allowed, revision) = (fields.ticked("permissions"), fields.text("revision").parse().ok());
             let changed = change_dashboard(
                 workspace.id(),
                 revision,
                 offered.iter().filter(|id| !allowed.contains(id)).cloned().collect(),
             );
-            async move { changed.await.map(|()| _ = is_open.try_set(false)) }
+            async move {
+                changed.await.map(|()| {
+                    is_open.try_set(false);
+                    workspace.files_changed.notify();
+                })
+            }
         });
+        let has_any = !revisions.is_empty();
         let choices = revisions
             .into_iter()
             .map(|(number, age)| (number.to_string(), format!("Version {number}, made {age}")))
+            .chain([(String::new(), "None: take the dashboard down".into())])
             .collect();
         view! {
             <Form submit action="Save" busy="Saving…">
-                <Select label="Version to show" name="revision" choices chosen=active.map(|active| active.revision.to_string()).unwrap_or_default() />
+                {has_any.then(|| view! { <Select label="Version to show" name="revision" choices chosen=active.map(|active| active.revision.to_string()).unwrap_or_default() /> })}
                 <Checks label="Pages in this project may" name="permissions" choices=permissions ticked />
                 <p class="muted">"They never reach the internet, and you confirm anything that they send."</p>
             </Form>

@@ -18,7 +18,7 @@ const ROWS_IN_VIEW: usize = 12;
 /// Rows are fetched in steps of this, with half as many before them and some more after.
 const STEP: usize = 100;
 /// A browser lays out nothing much taller. Past it, a pixel scrolls further.
-const MAX_PIXELS: usize = 8_000_000;
+const MAX_PIXELS: usize = 16_000_000;
 
 #[derive(Clone, Copy)]
 struct Grid {
@@ -61,6 +61,11 @@ pub fn DataTable(workspace: Workspace, source: TableView, title: String) -> impl
     let problem = Memo::new(move |_| {
         answer.read().as_ref().and_then(|answer| answer.as_ref().err()).map(|error| error.message.clone())
     });
+    // The column that it was sorted by may have gone with a change to its source.
+    Effect::new(move |_| {
+        (problem.read().is_some() && !view.read_untracked().sort.is_empty())
+            .then(|| grid.change(|view| view.sort.clear()))
+    });
     let has_rows = Memo::new(move |_| page.read().is_some());
     let count = move || {
         grid.with(|page| {
@@ -86,7 +91,7 @@ pub fn DataTable(workspace: Workspace, source: TableView, title: String) -> impl
                     <Icon icon=LuSearch />
                     <input type="search" placeholder="Filter" aria-label="Filter" title="Words, or a comparison such as price>10" on:input=move |event| grid.change(|view| view.filter = event_target_value(&event)) />
                 </label>
-                <small class="grow" role="status">{count}</small>
+                <small class="grow" role="status">{move || problem.read().is_none().then(count)}</small>
                 <Menu id=format!("export-{}", unique_id()) label="Export" class="button" button=|| view! { <Icon icon=LuDownload /><span>"Export"</span> }>
                     {[("csv", "CSV"), ("xlsx", "Excel")].map(export)}
                 </Menu>

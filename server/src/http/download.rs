@@ -23,8 +23,8 @@ use rustix::io::{ReadWriteFlags, preadv2};
 
 const POLICY: &str =
     "sandbox; default-src 'none'; img-src data:; media-src 'self'; style-src 'unsafe-inline'";
-/// Small enough to be in the processor's cache still when it is sent.
-const CHUNK_BYTES: usize = 64 * 1024;
+/// Few large writes are fastest. This is just under the size for which the allocator asks the system each time.
+const CHUNK_BYTES: usize = 448 * 1024;
 
 pub enum Freshness {
     Immutable,

@@ -31,7 +31,8 @@ pub fn router() -> Router<Platform> {
         .route("/api/projects/{id}/files/{*path}", get(read).put(replace).delete(remove))
         .route("/api/projects/{id}/files", get(list))
         .route("/api/projects/{id}/move", post(rename))
-        .route("/api/projects/{id}/restore", post(restore))
+        .route("/api/projects/{id}/trash", get(trash))
+        .route("/api/projects/{id}/trash/{receipt}/restore", post(restore))
         .route("/api/projects/{id}/zip", get(zip))
         .route("/api/projects/{id}/table/{format}", get(export))
         .route("/api/projects/{id}/uploads/{*name}", post(upload))
@@ -101,15 +102,16 @@ async fn remove(app: App, actor: Actor, Path((id, path)): InProject) -> Result<i
     Ok((StatusCode::NO_CONTENT, [("trash-receipt", receipt)]))
 }
 
-#[derive(Deserialize)]
-struct Deleted {
-    path: ProjectPath,
-    receipt: String,
+async fn trash(app: App, actor: Actor, id: Id) -> Result<impl IntoResponse> {
+    app.files.deleted(&app.projects.open(&actor, &id).await?).await.map(Json)
 }
 
-async fn restore(app: App, actor: Actor, id: Id, Json(deleted): Json<Deleted>) -> Result<impl IntoResponse> {
-    let path =
-        app.files.restore(&app.projects.open(&actor, &id).await?, deleted.path, &deleted.receipt).await?;
+async fn restore(
+    app: App,
+    actor: Actor,
+    Path((id, receipt)): Path<(ProjectId, String)>,
+) -> Result<impl IntoResponse> {
+    let path = app.files.restore(&app.projects.open(&actor, &id).await?, &receipt).await?;
     Ok(Json(serde_json::json!({"path": path})))
 }
 

@@ -112,7 +112,12 @@ async fn uniform_error(response: Response) -> Response {
         (StatusCode::PAYLOAD_TOO_LARGE, _) => {
             ErrorCode::TooLarge.because(format!("The request is over {} MB.", MAX_BODY_BYTES >> 20))
         }
-        (_, Some(text)) => AppError::invalid(String::from_utf8_lossy(&text)),
+        (_, Some(text)) => {
+            let text = String::from_utf8_lossy(&text);
+            AppError::invalid(
+                text.trim_start_matches("Failed to deserialize the JSON body into the target type: "),
+            )
+        }
         (_, None) => AppError::invalid(status.canonical_reason().unwrap_or_default()),
     };
     parts.headers.remove(header::CONTENT_LENGTH);

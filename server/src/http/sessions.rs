@@ -52,7 +52,10 @@ struct NewMessage {
 async fn query(State(platform): App, actor: Actor, Json(new): Json<NewMessage>) -> Result<Json<Value>> {
     let NewMessage { session_id, message: text, message_id, attachments } = new;
     let reply = json!({"session_id": session_id, "message_id": message_id});
-    platform.sessions.send(&actor, &session_id, Message { message_id, text, attachments }).await?;
+    platform
+        .sessions
+        .send(&actor, &session_id, Message { message_id, attachments, ..Message::of_text(text) })
+        .await?;
     Ok(Json(reply))
 }
 

@@ -12,9 +12,8 @@ use tower_http::services::ServeDir;
 
 struct Asset {
     name: &'static str,
-    plain: &'static [u8],
-    gzip: &'static [u8],
-    brotli: &'static [u8],
+    /// Where it is in each of `BLOCKS`: plain, gzip and brotli.
+    places: [std::ops::Range<usize>; 3],
 }
 
 include!(concat!(env!("OUT_DIR"), "/site.rs"));
@@ -34,9 +33,10 @@ pub fn router() -> Router {
 
 async fn asset(Path(name): Path<String>, headers: HeaderMap) -> Result<Response, AppError> {
     let asset = ASSETS.iter().find(|asset| asset.name == name).ok_or_else(|| AppError::not_found("file"))?;
+    let [plain, gzip, brotli] = [0, 1, 2].map(|index| &BLOCKS[index][asset.places[index].clone()]);
     let accepted =
         headers.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    let encoded = [("br", asset.brotli), ("gzip", asset.gzip)]
+    let encoded = [("br", brotli), ("gzip", gzip)]
         .into_iter()
         .find(|(encoding, _)| accepted.split(',').any(|name| name.trim() == *encoding));
     let headers = [
@@ -46,6 +46,6 @@ async fn asset(Path(name): Path<String>, headers: HeaderMap) -> Result<Response,
     ];
     Ok(match encoded {
         Some((encoding, bytes)) => (headers, [(header::CONTENT_ENCODING, encoding)], bytes).into_response(),
-        None => (headers, asset.plain).into_response(),
+        None => (headers, plain).into_response(),
     })
 }

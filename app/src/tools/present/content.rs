@@ -102,6 +102,8 @@ fn check_form(form: &Form) -> Result<(), String> {
             return Err(format!("Two fields have the id {}.", field.id));
         } else if (field.kind == FieldKind::Choice) == field.options.is_empty() {
             return Err(format!("{}: a choice needs options, and no other type takes them.", field.id));
+        } else if field.default == false && field.kind == FieldKind::Boolean {
+            continue;
         } else if let Some(problem) =
             (!field.default.is_null()).then(|| field.problem(Some(&field.default))).flatten()
         {

@@ -18,11 +18,13 @@ use crate::{
 const MAX_FOLLOW_UPS: usize = 6;
 const MAX_LABEL_CHARS: usize = 80;
 
-/// Shows the user something in the app, where it stays. Texts are Markdown, and paths are relative to the project.
+/// Shows the user something in the app, where it stays. Texts are Markdown, with links only to the web,
+/// and paths are relative to the project.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Present {
     kind: String,
+    /// Up to 120 characters.
     title: String,
     payload: Map<String, Value>,
     /// The same kind and key again replaces it. The default is the title, but each approval and form is a new one.
@@ -72,7 +74,7 @@ impl Tool for Present {
         let (kind, payload) = (self.allowed_kind(step)?, Value::from(self.payload));
         kind.validate(&payload)?;
         let (resources, findings) = content::gather(step, kind.name, &payload).await?;
-        let is_request = [APPROVAL, FORM].contains(&kind.name);
+        let is_request = is_request(kind.name);
         let presentation = NewPresentation {
             kind: kind.name,
             key: self.key.unwrap_or_else(|| if is_request { random_id() } else { self.title.clone() }),

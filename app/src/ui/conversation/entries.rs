@@ -9,10 +9,7 @@ use leptos::prelude::*;
 use super::{Chat, question::load_question};
 use crate::{
     paths,
-    presentations::{
-        payloads::{APPROVAL, FORM},
-        video,
-    },
+    presentations::{payloads::is_request, video},
     sessions::{
         ActivityState, Delivery, Failure, Item, Key, Message, Presented, Progress,
         api::{retry_turn, rewind},
@@ -47,7 +44,7 @@ pub fn draw(chat: Chat, key: Key, item: Item, last: Memo<Option<Key>>) -> AnyVie
         .into_any(),
         Item::Activity { label, progress, state, .. } => activity(label, progress, state),
         Item::Question(question, answer) => on_demand(load_question, (chat.workspace, StoredValue::new(question), answer)),
-        Item::Presented(presented) if [APPROVAL, FORM].contains(&&*presented.kind) => {
+        Item::Presented(presented) if is_request(&presented.kind) => {
             on_demand(load_request, (chat.workspace, StoredValue::new(presented.presentation_id)))
         }
         Item::Presented(presented) => presented_link(chat.workspace, presented),

@@ -10,7 +10,7 @@ use web_sys::File;
 
 use super::{
     Address, Workspace,
-    kit::{Icon, Toaster, on_demand},
+    kit::{Icon, Toaster, afresh, on_demand},
     upload::{files_of, take_chosen, upload},
 };
 use crate::paths;
@@ -111,8 +111,9 @@ fn files(workspace: Workspace) -> AnyView {
                 </label>
             </div>
             {move || if is_searching.get() { untrack(|| tree::found(browser, words)) } else { untrack(|| tree::folder(browser, String::new())) }}
+            {changes::trash(browser)}
         </div>
-        {move || Some(file.get()).filter(|path| !path.is_empty()).map(|path| untrack(|| preview::draw(browser, path)))}
+        {afresh(move || Some(file.get()).filter(|path| !path.is_empty()), move |path| untrack(|| preview::draw(browser, path)))}
         {move || renaming.get().map(|path| changes::rename(browser, path))}
     }
     .into_any()

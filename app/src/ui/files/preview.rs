@@ -11,7 +11,7 @@ use crate::{
     ui::{
         Workspace,
         dashboard::Frame,
-        kit::{Dialog, Icon, fetched, use_fetch},
+        kit::{Dialog, Icon, Problem, fetched, use_fetch},
         table::DataTable,
     },
 };
@@ -47,14 +47,28 @@ pub fn draw(browser: Browser, path: String) -> AnyView {
 }
 
 fn formatted(workspace: Workspace, path: String, extension: &str) -> AnyView {
+    let has_failed = RwSignal::new(false);
+    let content = by_kind(workspace, path, extension, move |_| has_failed.set(true));
+    let text = "It cannot be shown. It is missing or damaged, or this browser does not know its format.";
+    view! { {move || has_failed.get().then(|| view! { <Problem text /> })} <div class="preview" hidden=has_failed>{content}</div> }.into_any()
+}
+
+fn by_kind(
+    workspace: Workspace,
+    path: String,
+    extension: &str,
+    fail: impl Fn(web_sys::ErrorEvent) + 'static,
+) -> AnyView {
     let (url, title) = (paths::file(&workspace.id(), &path), paths::name_of(&path));
     match extension {
         "png" | "jpg" | "jpeg" | "gif" | "webp" | "avif" | "svg" => {
-            view! { <img src=url alt=title /> }.into_any()
+            view! { <img src=url alt=title on:error=fail /> }.into_any()
         }
-        "mp4" | "m4v" | "mov" | "webm" => view! { <video src=url controls playsinline></video> }.into_any(),
+        "mp4" | "m4v" | "mov" | "webm" => {
+            view! { <video src=url controls playsinline on:error=fail></video> }.into_any()
+        }
         "mp3" | "m4a" | "aac" | "wav" | "ogg" | "opus" | "flac" => {
-            view! { <audio src=url controls></audio> }.into_any()
+            view! { <audio src=url controls on:error=fail></audio> }.into_any()
         }
         "pdf" => view! { <pdf-pages data-url=url tabindex="0" role="group" aria-label=title></pdf-pages> }
             .into_any(),
@@ -72,11 +86,11 @@ fn text(workspace: Workspace, path: String, is_markdown: bool) -> AnyView {
         workspace.files_changed.track();
         preview_text(workspace.id(), path.clone())
     });
-    fetched(text, move |text| {
-        match text {
-        Some(text) if is_markdown => view! { <div class="answer" tabindex="0" dir="auto" inner_html=to_html(text.trim_start_matches('\u{feff}'))></div> }.into_any(),
+    fetched(text, move |text| match text {
+        Some(text) if is_markdown => {
+            view! { <div class="answer" tabindex="0" dir="auto" inner_html=to_html(&text)></div> }.into_any()
+        }
         Some(text) => view! { <pre tabindex="0">{text}</pre> }.into_any(),
         None => view! { <p class="muted">"There is no preview for this kind of file."</p> }.into_any(),
-    }
     })
 }

@@ -146,3 +146,14 @@ pub fn on_resize(element: NodeRef<html::Div>, react: impl Fn() + Clone + 'static
         Some(Watching(observer, listener))
     });
 }
+
+/// Draws afresh for each new key. Leptos would otherwise keep the old elements, and with them a frame's old page.
+pub fn afresh<K>(
+    key: impl Fn() -> Option<K> + Send + Sync + 'static,
+    draw: impl Fn(K) -> AnyView + Clone + Send + 'static,
+) -> AnyView
+where
+    K: Clone + Eq + std::hash::Hash + Send + 'static,
+{
+    view! { <For each=key key=K::clone children=draw /> }.into_any()
+}

@@ -20,19 +20,23 @@ const DOUBLE_CLICK: Duration = Duration::from_secs(1);
 #[derive(Clone, Copy)]
 pub struct Actor {
     workspace: Workspace,
-    /// The presentation's id and revision.
-    target: StoredValue<(String, i64)>,
+    current: Memo<Option<Presentation>>,
     /// It is kept while no answer has come, so that trying again cannot act twice.
     key: StoredValue<String>,
-    /// The action whose dialog is open, with its input so far.
-    asking: RwSignal<Option<(Action, Value)>>,
+    /// The action whose dialog is open, with its input so far and the revision that the user saw.
+    asking: RwSignal<Option<(Action, Value, i64)>>,
     toaster: Toaster,
 }
 
 impl Actor {
-    pub fn new(workspace: Workspace, one: &Presentation) -> Self {
-        let (target, key) = (StoredValue::new((one.id.clone(), one.revision)), StoredValue::new(unique_id()));
-        Self { workspace, target, key, asking: RwSignal::new(None), toaster: Toaster::get() }
+    pub fn new(workspace: Workspace, current: Memo<Option<Presentation>>) -> Self {
+        Self {
+            workspace,
+            current,
+            key: StoredValue::new(unique_id()),
+            asking: RwSignal::new(None),
+            toaster: Toaster::get(),
+        }
     }
 
     pub fn is_off(self) -> bool {
@@ -50,20 +54,22 @@ impl Actor {
 
     /// Takes the action, unless there is something to ask first.
     pub async fn offer(self, action: Action, input: Value) -> Result<()> {
+        let seen = self.current.read_untracked().as_ref().map_or(0, |one| one.revision);
         if action.confirm.is_none() && action.asks.is_none() {
-            return self.take(action, input).await;
+            return self.take(action, input, seen).await;
         }
-        self.asking.set(Some((action, input)));
+        self.asking.set(Some((action, input, seen)));
         Ok(())
     }
 
     pub fn dialog(self) -> Option<AnyView> {
-        let (action, input) = self.asking.get()?;
+        let (action, input, seen) = self.asking.get()?;
         let Action { label, confirm, asks, .. } = action.clone();
         let submit = Submit::new(move |fields| {
             self.take(
                 action.clone(),
                 if action.asks.is_some() { json!({"text": fields.text("text")}) } else { input.clone() },
+                seen,
             )
         });
         let (title, verb) = if asks.is_some() { (label, "Send") } else { (format!("{label}?"), "Confirm") };
@@ -78,9 +84,13 @@ impl Actor {
         Some(dialog.into_any())
     }
 
-    async fn take(self, action: Action, input: Value) -> Result<()> {
-        let ((presentation_id, expected_revision), idempotency_key) =
-            (self.target.get_value(), format!("{}-{}", self.key.get_value(), action.id));
+    async fn take(self, action: Action, input: Value, seen: i64) -> Result<()> {
+        let Some(current) = self.current.get_untracked() else { return Ok(()) };
+        // A decision is about what was seen. A remark still fits if the presentation has changed while it was typed.
+        let still_fits = action.behaviour == Behaviour::Agent && current.actions.contains(&action);
+        let (presentation_id, expected_revision) =
+            (current.id, if still_fits { current.revision } else { seen });
+        let idempotency_key = format!("{}-{}", self.key.get_value(), action.id);
         let taken = take_action(ActionRequest {
             presentation_id,
             action_id: action.id,

@@ -9,8 +9,8 @@ use crate::{
     tables::TableView,
     ui::{
         Workspace,
-        dashboard::Frame,
-        kit::{Icon, fetched, use_fetch},
+        dashboard::{Frame, Permissions},
+        kit::{Icon, Problem, Skeleton, afresh, use_fetch},
         table::DataTable,
     },
 };
@@ -26,16 +26,26 @@ pub fn draw(workspace: Workspace, id: String) -> AnyView {
     let exists = Memo::new(move |_| revision.read().is_some());
     let card = move || {
         let loaded = use_fetch(move || revision.with(|_| load_presentation(workspace.id(), id.get_value())));
-        fetched(loaded, move |one| untrack(|| card(workspace, one)))
+        let current = Memo::new(move |last: Option<&Option<Presentation>>| {
+            loaded.get().and_then(Result::ok).or_else(|| last.cloned().flatten())
+        });
+        let (actor, shown) =
+            (Actor::new(workspace, current), move || current.read().as_ref().map(|one| one.revision));
+        let instead = move || match (loaded.read().as_ref(), shown()) {
+            (Some(Err(error)), _) => view! { <Problem text=error.message.clone() /> }.into_any(),
+            (_, None) => view! { <Skeleton /> }.into_any(),
+            _ => ().into_any(),
+        };
+        let draw = move |_| untrack(|| current.get().map(|one| card(workspace, one, actor))).into_any();
+        view! { {instead} {afresh(shown, draw)} {move || actor.dialog()} }
     };
     (move || exists.get().then(|| untrack(card))).into_any()
 }
 
-fn card(workspace: Workspace, one: Presentation) -> AnyView {
+fn card(workspace: Workspace, one: Presentation, actor: Actor) -> AnyView {
     if let Some(video) = payload(&one).filter(|_| one.kind == video::KIND) {
         return view! { <VideoCard presentation=one video /> }.into_any();
     }
-    let actor = Actor::new(workspace, &one);
     let body = body(workspace, &one, actor).unwrap_or_else(|| plain::unknown(&one));
     let note = one.payload["note"]
         .as_str()
@@ -66,12 +76,12 @@ fn card(workspace: Workspace, one: Presentation) -> AnyView {
                 <h2 class="grow" dir="auto">{one.title.clone()}</h2>
                 {(!status.is_empty()).then(|| view! { <span class=class>{status}</span> })}
                 {download}
+                {(one.kind == REPORT).then(|| view! { <Permissions workspace label="Permissions" /> })}
                 {removal}
             </header>
             {body}
             {note}
             <footer class="row">{follow_ups.collect_view()}</footer>
-            {move || actor.dialog()}
         </article>
     }
     .into_any()

@@ -1,5 +1,7 @@
 //! Approvals and forms: open, and once they have their answer.
 
+use std::cell::RefCell;
+
 use leptos::{html, prelude::*};
 use serde_json::{Map, Value, json};
 
@@ -11,6 +13,11 @@ use crate::{
     },
     ui::kit::{Fields, Form, Icon, Submit, Toaster},
 };
+
+thread_local! {
+    /// What has been typed into each form, by its presentation and field, so that a revision does not empty it.
+    static DRAFTS: RefCell<Map<String, Value>> = RefCell::default();
+}
 
 pub fn approval(
     Approval { text, consequence, answer }: Approval,
@@ -62,7 +69,9 @@ pub fn form(
                         .into(),
                 )
             });
-            view! { <Form submit action="Send" busy="Sending…" beside>{fields.into_iter().map(input).collect_view()}</Form> }.into_any()
+            let id = one.id.clone();
+            let inputs = move || fields.into_iter().map(|field| input(&id, field)).collect_view();
+            view! { <fieldset disabled=move || actor.is_off()><Form submit action="Send" busy="Sending…" beside>{inputs()}</Form></fieldset> }.into_any()
         }
         (None, answer) => answered(fields.into_iter().map(|field| (field.label, answer.get(&field.id)))),
     };
@@ -96,8 +105,18 @@ fn value(field: &FormField, given: &Fields) -> Value {
     }
 }
 
-fn input(field: FormField) -> AnyView {
+fn input(presentation: &str, field: FormField) -> AnyView {
+    let draft = format!("{presentation}/{}", field.id);
     let (name, FormField { label, kind, required, options, default, hint, .. }) = (name_of(&field), field);
+    let default = DRAFTS.with_borrow(|drafts| drafts.get(&draft).cloned()).unwrap_or(default);
+    let keep = move |event| {
+        let value = if kind == FieldKind::Boolean {
+            event_target_checked(&event).into()
+        } else {
+            event_target_value(&event).into()
+        };
+        DRAFTS.with_borrow_mut(|drafts| drafts.insert(draft.clone(), value));
+    };
     let start = in_words(&default);
     let line = |kind| {
         view! { <input type=kind name=name.clone() value=start.clone() required=required step="any" dir="auto" /> }.into_any()
@@ -110,7 +129,7 @@ fn input(field: FormField) -> AnyView {
             view! { <textarea name=name required=required dir="auto" prop:value=start></textarea> }.into_any()
         }
         FieldKind::Boolean => {
-            view! { <input type="checkbox" name=name checked=default == true /> }.into_any()
+            view! { <input type="checkbox" name=name required=required checked=default == true /> }.into_any()
         }
         FieldKind::Choice => {
             let option = |text: String| view! { <option selected=text == start value=text.clone()>{text.clone()}</option> };
@@ -118,5 +137,5 @@ fn input(field: FormField) -> AnyView {
         }
     };
     let optional = (!required && kind != FieldKind::Boolean).then(|| view! { <small>" (optional)"</small> });
-    view! { <div class="field"><label><span dir="auto">{label}{optional}</span>{control}</label>{hint.map(|hint| view! { <small dir="auto">{hint}</small> })}</div> }.into_any()
+    view! { <div class="field" on:input=keep><label><span dir="auto">{label}{optional}</span>{control}</label>{hint.map(|hint| view! { <small dir="auto">{hint}</small> })}</div> }.into_any()
 }
