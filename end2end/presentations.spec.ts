@@ -143,7 +143,7 @@ test("an approval and a form are answered in the conversation, after a restart",
   await inspect(page, "requests-answered");
 });
 
-test("a long table scrolls, sorts, filters, exports and follows its file", async ({ chat: page, model }) => {
+test("a long table scrolls, sorts, filters, exports and follows its file", async ({ chat: page, model, expectedErrors }) => {
   await put(page, "uploads/views.csv", `Clip,Views\n${Array.from({ length: 100_000 }, (_, index) => `Clip ${index + 1},${(index * 7919) % 100_000}`).join("\n")}`);
   await turn(page, model, present("data.table", "Views", { file: "uploads/views.csv" }));
   await page.getByRole("log").getByRole("link", { name: "Views" }).click();
@@ -163,6 +163,8 @@ test("a long table scrolls, sorts, filters, exports and follows its file", async
   await table.getByRole("link", { name: "CSV" }).click();
   expect(readFileSync(await (await download).path(), "utf8").trim().split(/\r?\n/)).toEqual(["Clip,Views", "Clip 17680,1", "Clip 1,0"]);
 
+  // The column that it is sorted by goes.
+  expectedErrors.push(/status of 400/);
   await table.getByLabel("Filter").clear();
   await put(page, "uploads/views.csv", "Clip;Plays\nTeaser;1\n");
   await expect(cells).toHaveText(["Teaser", "1"]);

@@ -65,9 +65,9 @@ async fn twenty_copies_of_an_action_take_effect_once_and_a_stale_revision_is_a_c
     .await;
     let count = |status| replies.iter().filter(|reply| reply.status == status).count();
     assert_eq!((count(200), count(409), messages(&project).await.len()), (1, 19, 2));
-    project.cancel().await;
+    server.model.queue([say("As you say.")]);
+    project.ending().await;
 
-    server.model.clear();
     let note = project.present("text.markdown", json!({"text": "High."})).await;
     at_once(&project, |_| request(&note, "ask-2", json!({"text": "In feet."}), "three"))
         .await

@@ -141,7 +141,7 @@ fn built_in(kind: &str, payload: &Value) -> Vec<Action> {
             backend("reject", "Reject", None),
             backend("approve", "Approve", payload["consequence"].as_str()),
         ],
-        FORM => vec![backend("skip", "Skip", None), backend("submit", "Send", None)],
+        FORM => vec![backend("skip", "Skip", None), backend("submit", "Send answers", None)],
         NOTIFICATION => vec![backend("dismiss", "Dismiss", None)],
         IMAGE | AUDIO | FILE => vec![action("download", "Download", Behaviour::Client, None), remove],
         _ => vec![remove],

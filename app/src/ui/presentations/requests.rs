@@ -71,7 +71,7 @@ pub fn form(
             });
             let id = one.id.clone();
             let inputs = move || fields.into_iter().map(|field| input(&id, field)).collect_view();
-            view! { <fieldset disabled=move || actor.is_off()><Form submit action="Send" busy="Sending…" beside>{inputs()}</Form></fieldset> }.into_any()
+            view! { <fieldset disabled=move || actor.is_off()><Form submit action="Send answers" busy="Sending…" beside>{inputs()}</Form></fieldset> }.into_any()
         }
         (None, answer) => answered(fields.into_iter().map(|field| (field.label, answer.get(&field.id)))),
     };
