@@ -112,3 +112,13 @@ test("an uploaded page or picture does not run as our origin", async ({ home: pa
     expect(seen, name).toEqual(["null", 1, undefined]);
   }
 });
+
+test("a link works while the page's own code is still on its way", async ({ home: page, expectedErrors }) => {
+  expectedErrors.push(/net::ERR_|Failed to fetch/);
+  await page.route("**/split_account.wasm", () => undefined, { times: 1 });
+  const held = page.waitForRequest("**/split_account.wasm");
+  await page.goto("/settings", { waitUntil: "commit" });
+  await held;
+  await page.getByRole("link", { name: "Admin" }).click();
+  await expect(page.getByRole("heading", { name: "Allowed hosts" })).toBeVisible();
+});

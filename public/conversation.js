@@ -22,6 +22,16 @@ document.addEventListener("click", ({ target }) => {
   }
 });
 
+// The router wakes before a page's own code has come, and a change of address in between would leave the page dead.
+// So while the top bar's button is still disabled, a link is left to the browser.
+document.addEventListener(
+  "click",
+  (event) => {
+    if (event.target instanceof Element && event.target.closest("a") && document.querySelector(".topbar > button:disabled")) event.stopPropagation();
+  },
+  true,
+);
+
 /**
  * `navigator.clipboard` needs HTTPS, which a server on a local network may not have.
  *
